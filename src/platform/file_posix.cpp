@@ -1,0 +1,100 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <limits>
+
+#include "platform/file.hpp"
+
+namespace cudaenv {
+namespace {
+
+[[noreturn]] void fail(std::string_view action, const Path& path) {
+    throw file_error(action, path, {errno, std::generic_category()});
+}
+
+int descriptor(std::intptr_t handle) {
+    return static_cast<int>(handle);
+}
+
+struct stat status_of(std::intptr_t handle, const Path& path) {
+    struct stat status {};
+    if (fstat(descriptor(handle), &status) != 0) fail("read", path);
+    return status;
+}
+
+}  // namespace
+
+std::optional<File> File::open_if_present(const Path& path) {
+    const int opened = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (opened < 0 && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
+    if (opened < 0) fail("read", path);
+    File file(path, opened);
+    if (!S_ISREG(status_of(opened, path).st_mode)) throw Error(fmt::format("{} is not a regular file", path));
+    return file;
+}
+
+File File::create(const Path& path, bool executable) {
+    const int opened = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
+    if (opened < 0) fail("create", path);
+    return {path, opened};
+}
+
+File File::open_to_append(const Path& path) {
+    const int opened = ::open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (opened < 0) fail("write", path);
+    return {path, opened};
+}
+
+File::~File() {
+    if (handle_ != no_handle) close(descriptor(handle_));
+}
+
+std::uint64_t File::size() const {
+    return static_cast<std::uint64_t>(status_of(handle_, path_).st_size);
+}
+
+std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
+    if (offset > static_cast<std::uint64_t>(std::numeric_limits<off_t>::max() / 2)) return 0;
+    std::size_t filled = 0;
+    while (filled < buffer.size()) {
+        const auto got = pread(descriptor(handle_), buffer.data() + filled, buffer.size() - filled,
+                               static_cast<off_t>(offset + filled));
+        if (got == 0) break;
+        if (got < 0 && errno != EINTR) fail("read", path_);
+        if (got > 0) filled += static_cast<std::size_t>(got);
+    }
+    return filled;
+}
+
+void File::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const auto written = ::write(descriptor(handle_), bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) fail("write", path_);
+        if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+}
+
+void File::clear() {
+    if (ftruncate(descriptor(handle_), 0) != 0) fail("write", path_);
+}
+
+void File::start_flush() {
+    sync_file_range(descriptor(handle_), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void File::flush() {
+    if (fsync(descriptor(handle_)) != 0 && errno != EINVAL) fail("write", path_);
+}
+
+bool File::try_lock() {
+    if (flock(descriptor(handle_), LOCK_EX | LOCK_NB) == 0) return true;
+    // Some cluster file systems are mounted without locks. Working unlocked there beats not working.
+    if (errno == ENOSYS || errno == ENOLCK || errno == EOPNOTSUPP) return true;
+    if (errno != EWOULDBLOCK && errno != EINTR) fail("lock", path_);
+    return false;
+}
+
+}  // namespace cudaenv

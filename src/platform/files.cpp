@@ -1,0 +1,201 @@
+#include "platform/files.hpp"
+
+#include <boost/filesystem/directory.hpp>
+#include <boost/filesystem/operations.hpp>
+#include <random>
+
+namespace cudaenv {
+namespace {
+
+namespace fs = boost::filesystem;
+using Outcome = boost::system::error_code;
+
+constexpr std::string_view temporary_marker = ".cudaenv-new-";
+
+void check(std::string_view action, const Path& path, const Outcome& outcome) {
+    if (outcome) throw file_error(action, path, {outcome.value(), std::system_category()});
+}
+
+bool is_real_folder(const Path& path) {
+    Outcome ignored;
+    return fs::is_directory(fs::symlink_status(path, ignored));
+}
+
+// real_path() fails on a link whose target does not exist yet.
+Path final_target(Path path) {
+    constexpr int most_links = 40;
+    for (int followed = 0; followed < most_links && is_link(path); ++followed) {
+        path = fs::absolute(read_link(path), path.parent_path());
+    }
+    return path;
+}
+
+}  // namespace
+
+bool is_file(const Path& path) {
+    Outcome ignored;
+    return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const Path& path) {
+    Outcome ignored;
+    return fs::is_directory(path, ignored);
+}
+
+bool is_link(const Path& path) {
+    Outcome ignored;
+    return fs::is_symlink(fs::symlink_status(path, ignored));
+}
+
+bool is_present(const Path& path) {
+    Outcome ignored;
+    return fs::exists(fs::symlink_status(path, ignored));
+}
+
+bool is_same_file(const Path& left, const Path& right) {
+    Outcome ignored;
+    return fs::equivalent(left, right, ignored);
+}
+
+Strings list_folder(const Path& folder) {
+    Strings names;
+    Outcome outcome;
+    for (fs::directory_iterator at(folder, outcome); !outcome && at != fs::directory_iterator();
+         at.increment(outcome)) {
+        names.push_back(name_of(at->path()));
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+Paths find_paths(const Path& folder, std::string_view pattern) {
+    if (pattern.empty()) return is_present(folder) ? Paths{folder} : Paths{};
+    const std::string part(before(pattern, "/"));
+    if (!contains(part, "*")) return find_paths(folder / part, after(pattern, "/"));
+    Paths found;
+    for (const auto& name : list_folder(folder)) {
+        if (matches_pattern(part, name)) append(found, find_paths(folder / name, after(pattern, "/")));
+    }
+    return found;
+}
+
+void walk_tree(const Path& folder, const std::function<void(const Path&)>& visit) {
+    for (const auto& name : list_folder(folder)) {
+        if (is_real_folder(folder / name)) {
+            walk_tree(folder / name, visit);
+        } else {
+            visit(folder / name);
+        }
+    }
+}
+
+std::uint64_t tree_size(const Path& folder) {
+    std::uint64_t total = 0;
+    walk_tree(folder, [&](const Path& path) { total += is_link(path) ? 0 : stamp_of(path).size; });
+    return total;
+}
+
+std::uint64_t free_space(const Path& folder) {
+    Path existing = folder;
+    while (!is_folder(existing) && existing.has_parent_path()) existing = existing.parent_path();
+    Outcome outcome;
+    const auto space = fs::space(existing, outcome);
+    check("measure the free space in", existing, outcome);
+    return space.available;
+}
+
+std::string FileStamp::text() const {
+    return std::to_string(size) + "-" + std::to_string(modified.time_since_epoch().count()) + "-" +
+           std::to_string(changed.time_since_epoch().count());
+}
+
+std::optional<std::string> read_file(const Path& path, std::size_t limit) {
+    const auto file = File::open_if_present(path);
+    if (!file) return std::nullopt;
+    const std::uint64_t size = file->size();
+    if (size > limit) throw Error(fmt::format("{} is too large: over {} KiB", path, limit / 1024));
+    // Files under /proc claim to be empty.
+    constexpr std::size_t page = 4096;
+    return file->read_at(0, size == 0 ? page : static_cast<std::size_t>(size));
+}
+
+void read_pieces(const File& file, std::size_t overlap, const std::function<bool(std::string_view)>& visit) {
+    std::string buffer(std::size_t{256} << 10, '\0');
+    for (std::uint64_t offset = 0;; offset += buffer.size() - overlap) {
+        const std::size_t length = file.read_at(offset, std::span<char>(buffer));
+        if (!visit({buffer.data(), length}) || length < buffer.size()) return;
+    }
+}
+
+void make_folders(const Path& folder) {
+    if (is_folder(folder)) return;
+    if (folder.has_parent_path() && folder.has_relative_path()) make_folders(folder.parent_path());
+    Outcome outcome;
+    fs::create_directory(folder, outcome);
+    if (!is_folder(folder)) check("create the folder", folder, outcome);
+}
+
+void remove_tree(const Path& path) {
+    if (is_real_folder(path)) {
+        for (const auto& name : list_folder(path)) remove_tree(path / name);
+    }
+    Outcome outcome;
+    fs::remove(path, outcome);
+    if (is_present(path)) check("delete", path, outcome);
+}
+
+void remove_tree_quietly(const Path& path) noexcept {
+    Outcome ignored;
+    fs::remove_all(path, ignored);
+}
+
+void make_link(const Path& target, const Path& link) {
+    Outcome outcome;
+    fs::create_symlink(target, link, outcome);
+    check("create the link", link, outcome);
+}
+
+Path read_link(const Path& link) {
+    Outcome ignored;
+    return fs::read_symlink(link, ignored);
+}
+
+void hard_link_or_copy(const Path& from, const Path& to) {
+    Outcome outcome;
+    fs::create_hard_link(from, to, outcome);
+    if (outcome) copy_regular_file(from, to);
+}
+
+void replace_with(const Path& path, const std::function<void(const Path&)>& make) {
+    const Path beside = path.parent_path() / fmt::format(".{}{}{}", name_of(path), temporary_marker, random_name());
+    try {
+        make(beside);
+        move_path(beside, path);
+    } catch (...) {
+        remove_tree_quietly(beside);
+        throw;
+    }
+}
+
+bool is_temporary_name(std::string_view name) {
+    return contains(name, temporary_marker);
+}
+
+void replace_file(const Path& path, std::string_view content, Durability durability) {
+    const Path target = final_target(path);
+    replace_with(target, [&](const Path& beside) {
+        File file = File::create(beside);
+        Outcome ignored;
+        if (is_file(target)) fs::permissions(beside, fs::status(target, ignored).permissions(), ignored);
+        file.write(content);
+        if (durability == Durability::flushed) file.flush();
+    });
+    if (durability == Durability::flushed) flush_folder(target.parent_path());
+}
+
+std::string random_name() {
+    std::random_device source;
+    return fmt::format("{:08x}{:08x}", source(), source());
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "platform/file.hpp"
+
+namespace cudaenv {
+
+// Questions. What cannot be looked at counts as absent.
+
+bool is_file(const Path& path);
+bool is_folder(const Path& path);
+bool is_link(const Path& path);
+// True for a broken link too.
+bool is_present(const Path& path);
+bool is_executable(const Path& path);
+// With links resolved; unchanged when that fails.
+Path real_path(const Path& path);
+bool is_same_file(const Path& left, const Path& right);
+// Sorted.
+Strings list_folder(const Path& folder);
+// `pattern` is a relative path with forward slashes, in which any part may hold `*`.
+Paths find_paths(const Path& folder, std::string_view pattern);
+// Calls `visit` for everything but real folders, and does not follow links.
+void walk_tree(const Path& folder, const std::function<void(const Path&)>& visit);
+std::uint64_t tree_size(const Path& folder);
+std::uint64_t free_space(const Path& folder);
+
+struct FileStamp {
+    std::uint64_t size = 0;
+    std::chrono::system_clock::time_point modified;
+    std::chrono::system_clock::time_point changed;  // moves also when a copy keeps the old time
+
+    std::string text() const;
+};
+// All zero when there is no such file.
+FileStamp stamp_of(const Path& path);
+
+// None when there is no such file; an error when it is longer than `limit`.
+std::optional<std::string> read_file(const Path& path, std::size_t limit = std::size_t{64} << 20);
+// Calls `visit` with each piece of the file until it returns false. Pieces share `overlap` bytes.
+void read_pieces(const File& file, std::size_t overlap, const std::function<bool(std::string_view)>& visit);
+
+// Changes. They throw an error that names the path.
+
+void make_folders(const Path& folder);
+// Replaces a file at `to`. Retries for a moment where a virus scanner can block it.
+void move_path(const Path& from, const Path& to);
+// Removes a link itself, never what it points to.
+void remove_tree(const Path& path);
+void remove_tree_quietly(const Path& path) noexcept;
+void make_link(const Path& target, const Path& link);
+Path read_link(const Path& link);
+// Keeps the time and whether it can be run.
+void copy_regular_file(const Path& from, const Path& to);
+void hard_link_or_copy(const Path& from, const Path& to);
+void flush_folder(const Path& folder);
+// Puts everything below `folder` on the disk.
+void flush_tree(const Path& folder);
+
+enum class Durability { flushed, cached };
+// Readers see the old content or the new. A link is written through, and permissions are kept.
+void replace_file(const Path& path, std::string_view content, Durability durability = Durability::flushed);
+// `make` creates something at the path that it is given, which then takes the place of `path` in one step.
+void replace_with(const Path& path, const std::function<void(const Path&)>& make);
+// Whether this is the name of what replace_with() has in progress, or left behind when it was killed.
+bool is_temporary_name(std::string_view name);
+
+std::string random_name();
+
+}  // namespace cudaenv

@@ -1,0 +1,83 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+
+#include "platform/files.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::chrono::system_clock::time_point to_time(const timespec& time) {
+    return std::chrono::system_clock::time_point(std::chrono::seconds(time.tv_sec) +
+                                                 std::chrono::nanoseconds(time.tv_nsec));
+}
+
+void flush_with(int (*flush)(int), const Path& folder) {
+    const int opened = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (opened < 0) return;
+    const int problem = flush(opened) == 0 ? 0 : errno;
+    close(opened);
+    // Other failures come from file systems that cannot flush a folder.
+    if (problem == ENOSPC || problem == EDQUOT || problem == EIO) {
+        throw file_error("write", folder, {problem, std::generic_category()});
+    }
+}
+
+}  // namespace
+
+bool is_executable(const Path& path) {
+    return is_file(path) && access(path.c_str(), X_OK) == 0;
+}
+
+Path real_path(const Path& path) {
+    std::array<char, PATH_MAX> resolved{};
+    return realpath(path.c_str(), resolved.data()) == nullptr ? path : Path(resolved.data());
+}
+
+FileStamp stamp_of(const Path& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) return {};
+    return {static_cast<std::uint64_t>(status.st_size), to_time(status.st_mtim), to_time(status.st_ctim)};
+}
+
+void move_path(const Path& from, const Path& to) {
+    if (std::rename(from.c_str(), to.c_str()) != 0) throw file_error("write", to, {errno, std::generic_category()});
+}
+
+void copy_regular_file(const Path& from, const Path& to) {
+    File copy = File::create(to, is_executable(from));
+    read_pieces(File::open(from), 0, [&](std::string_view piece) {
+        copy.write(piece);
+        return true;
+    });
+    struct stat status {};
+    if (stat(from.c_str(), &status) != 0) return;
+    const std::array times{status.st_atim, status.st_mtim};
+    utimensat(AT_FDCWD, to.c_str(), times.data(), 0);
+}
+
+void flush_folder(const Path& folder) {
+    flush_with(fsync, folder);
+}
+
+void flush_tree(const Path& folder) {
+    // Not syncfs(): on a shared machine that waits for everyone else's writes too.
+    for (const auto& name : list_folder(folder)) {
+        const Path path = folder / name;
+        if (is_link(path)) continue;
+        if (is_folder(path)) {
+            flush_tree(path);
+        } else {
+            File::open(path).flush();
+        }
+    }
+    flush_folder(folder);
+}
+
+}  // namespace cudaenv

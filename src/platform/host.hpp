@@ -1,0 +1,52 @@
+#pragma once
+
+#include "platform/variables.hpp"
+
+namespace cudaenv {
+
+#ifdef _WIN32
+inline constexpr bool on_windows = true;
+#else
+inline constexpr bool on_windows = false;
+#endif
+
+inline constexpr char list_separator = on_windows ? ';' : ':';
+inline constexpr const char* library_path_variable = on_windows ? "PATH" : "LD_LIBRARY_PATH";
+
+inline std::string program_file(std::string_view name) {
+    return std::string(name) + (on_windows ? ".exe" : "");
+}
+
+// What a process is started with. Everything reads these instead of asking the system, so tests can replace them.
+struct Surroundings {
+    Strings arguments;  // the first is the name that the program was called by
+    Variables variables;
+    Path program;
+    std::optional<Path> folder;  // none once it has been deleted
+
+    // These throw when there is none.
+    const Path& working_folder() const;
+    Path home() const;
+
+    Path absolute(const Path& path) const;
+    // For messages: the home folder is written as ~.
+    std::string shorten(const Path& path) const;
+};
+
+// Call once, first: it also sets the process up for UTF-8.
+Surroundings start_process(int argc, char** argv);
+
+// Such as x86_64 or aarch64.
+std::string host_architecture();
+// Such as linux-x86_64.
+std::string host_platform();
+
+// Where this system keeps a user's application data.
+Path user_data_folder(const Surroundings& surroundings);
+
+// From now on Ctrl-C makes throw_if_interrupted() throw, so that destructors clean up. A second one ends the process.
+void catch_interrupts();
+bool was_interrupted();
+void throw_if_interrupted();
+
+}  // namespace cudaenv

@@ -1,0 +1,59 @@
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <climits>
+#include <csignal>
+
+#include "platform/host.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+extern "C" void note_interrupt(int /*signal*/) {
+    interrupted = true;
+}
+
+}  // namespace
+
+Surroundings start_process(int argc, char** argv) {
+    Surroundings surroundings;
+    surroundings.arguments.assign(argv, argv + argc);
+    if (argc == 0) surroundings.arguments.emplace_back();
+
+    Variables::Map variables;
+    for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace(before(*entry, "="), after(*entry, "="));
+    surroundings.variables = Variables(std::move(variables));
+
+    std::array<char, PATH_MAX> buffer{};
+    const auto length = readlink("/proc/self/exe", buffer.data(), buffer.size());
+    // The kernel adds the suffix when an upgrade has replaced the running file.
+    const std::string_view program(buffer.data(), length > 0 ? static_cast<std::size_t>(length) : 0);
+    surroundings.program = length > 0 ? std::string(before(program, " (deleted)")) : surroundings.arguments.front();
+    if (getcwd(buffer.data(), buffer.size()) != nullptr) surroundings.folder = buffer.data();
+    return surroundings;
+}
+
+Path user_data_folder(const Surroundings& surroundings) {
+    const Path chosen = surroundings.variables.get("XDG_DATA_HOME");
+    return chosen.is_absolute() ? chosen : surroundings.home() / ".local/share";
+}
+
+void catch_interrupts() {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        struct sigaction action {};
+        sigaction(signal, nullptr, &action);
+        if (action.sa_handler == SIG_IGN) continue;  // as under nohup
+        action.sa_handler = note_interrupt;
+        action.sa_flags = static_cast<int>(SA_RESETHAND);
+        sigaction(signal, &action, nullptr);
+    }
+}
+
+bool was_interrupted() {
+    return interrupted;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "platform/variables.hpp"
+
+namespace cudaenv {
+
+struct Launch {
+    Path program;  // a path, not a name to search for
+    Strings arguments;
+    Variables variables;
+};
+
+struct Finished {
+    enum class How { exited, crashed, timed_out };
+    How how = How::exited;
+    int status = 0;
+    std::string output;  // standard output and error together
+
+    bool succeeded() const { return how == How::exited && status == 0; }
+};
+
+// Runs with no input, and ends the program and its children at the limit.
+Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder = {});
+
+// Runs on this process's own streams, and returns the status that a shell would report.
+int run_attached(const Launch& launch);
+
+// Hands this process over to the program. Returns its status on a system that cannot replace a process.
+int become(const Launch& launch);
+// The same with this process's own arguments, exactly as they were given.
+int forward_to(const Path& program, const Strings& own_arguments, const Variables& variables);
+
+// Every program of this name on PATH, in order.
+Paths find_programs(const std::string& name, const Variables& variables);
+// What a shell would run. `name` may be a path.
+std::optional<Path> find_program(const std::string& name, const Variables& variables);
+// The file that `name` stands for in `folder`, if it can be run.
+std::optional<Path> program_in(const Path& folder, const std::string& name, const Variables& variables);
+
+// The file name of the program that started this one, or nothing.
+std::string parent_program_name();
+
+}  // namespace cudaenv

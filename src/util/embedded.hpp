@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace cudaenv {
+
+// A file of the source tree that the build put into the program.
+struct EmbeddedFile {
+    std::string_view path;
+    std::string_view content;
+};
+
+std::span<const EmbeddedFile> embedded_files();
+
+// `path` is relative to the root of the source tree.
+std::string_view embedded_file(std::string_view path);
+
+}  // namespace cudaenv

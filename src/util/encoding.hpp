@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cudaenv {
+
+// Text as editors and shells save it (UTF-8, UTF-16 or UTF-32, with or without a BOM), as UTF-8 with no BOM.
+// Bytes in any other encoding pass through.
+std::string decode_text(std::string_view bytes);
+
+// Turns typographic spaces, quotes and full-width characters, which web pages and input methods put in, into ASCII.
+std::string plain_ascii_forms(std::string_view text);
+
+bool is_utf8(std::string_view text);
+
+// Spells out control characters and stray bytes, so that a stranger's text cannot drive the terminal.
+std::string printable(std::string_view text);
+
+// How many terminal columns the text takes.
+std::size_t display_width(std::string_view text);
+
+}  // namespace cudaenv
