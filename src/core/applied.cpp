@@ -1,0 +1,106 @@
+#include "core/applied.hpp"
+
+#include "util/records.hpp"
+
+namespace cudaenv {
+namespace {
+
+// The records of a receipt. Shells outlive an upgrade, so a later release must still read these:
+//   plan, HASH
+//   value, NAME, OURS, THEIRS                         each of the last two is "+text", or "" for unset
+//   prefix, NAME, WAS_SET, then ENTRY, COUNT pairs    COUNT is how often the entry was there already
+constexpr std::size_t first_entry = 3;
+
+std::string pack_value(const std::optional<std::string>& value) {
+    return value ? "+" + *value : "";
+}
+
+std::optional<std::string> unpack_value(const std::string& field) {
+    return field.empty() ? std::nullopt : std::optional(field.substr(1));
+}
+
+std::string hash_of(const Plan& plan) {
+    std::string text;
+    for (const auto& [name, value] : plan.values) text.append(name).append(pack_value(value)).append("\n");
+    for (const auto& [name, entries] : plan.prefixes) text.append(name).append(join(entries, "\n")).append("\n");
+    return quick_hash(text);
+}
+
+// The receipt names variables that end up in shell code.
+bool is_variable_name(std::string_view name) {
+    return !name.empty() && std::ranges::all_of(name, [](char c) { return is_letter(c) || c == '_'; });
+}
+
+void undo_prefix(const Strings& record, Variables& variables) {
+    Strings entries = variables.entries(record[1]);
+    const std::size_t size_before = entries.size();
+    for (std::size_t at = first_entry; at + 1 < record.size(); at += 2) {
+        // A shell that drops duplicates leaves one copy, and that one is the user's.
+        const auto copies = static_cast<std::uint64_t>(std::ranges::count(entries, record[at]));
+        if (copies > parse_number(record[at + 1]).value_or(0)) entries.erase(std::ranges::find(entries, record[at]));
+    }
+    if (entries.size() == size_before) return;
+    variables.set_entries(record[1], entries);
+    if (entries.empty() && record[2].empty()) variables.set(record[1], std::nullopt);
+}
+
+}  // namespace
+
+void apply_plan(const Plan& plan, Variables& variables) {
+    if (plan.empty()) return;
+    Records receipt{{"plan", hash_of(plan)}};
+    for (const auto& [name, value] : plan.values) {
+        if (variables.find(name) == value) continue;
+        receipt.push_back({"value", name, pack_value(value), pack_value(variables.find(name))});
+        variables.set(name, value);
+    }
+    for (const auto& [name, ours] : plan.prefixes) {
+        const Strings theirs = variables.entries(name);
+        Strings record{"prefix", name, variables.find(name) ? "set" : ""};
+        for (const auto& entry : ours) append(record, {entry, std::to_string(std::ranges::count(theirs, entry))});
+        receipt.push_back(std::move(record));
+        Strings entries = ours;
+        append(entries, theirs);
+        variables.set_entries(name, entries);
+    }
+    variables.set(receipt_variable, pack_records(receipt));
+}
+
+void undo_receipt(std::string_view receipt, Variables& variables) {
+    for (const auto& record : unpack_records(receipt)) {
+        if (record.size() <= first_entry || !is_variable_name(record[1])) continue;
+        if (record[0] == "prefix") undo_prefix(record, variables);
+        if (record[0] == "value" && variables.find(record[1]) == unpack_value(record[2])) {
+            variables.set(record[1], unpack_value(record[3]));
+        }
+    }
+}
+
+Variables without_plan(Variables variables) {
+    undo_receipt(variables.get(receipt_variable), variables);
+    variables.set(receipt_variable, std::nullopt);
+    return variables;
+}
+
+bool is_applied(const Plan& plan, const Variables& variables) {
+    const std::string receipt = variables.get(receipt_variable);
+    if (plan.empty()) return receipt.empty();
+    if (!receipt.starts_with(pack_records({{"plan", hash_of(plan)}}))) return false;
+    return std::ranges::all_of(plan.prefixes, [&](const auto& prefix) {
+        const Strings present = variables.entries(prefix.first);
+        return std::ranges::all_of(prefix.second, [&](const auto& entry) { return holds(present, entry); });
+    });
+}
+
+Assignments difference(const Variables& from, const Variables& to) {
+    Assignments changes;
+    for (const auto& [name, value] : to.all()) {
+        if (from.find(name) != value) changes.emplace_back(name, value);
+    }
+    for (const auto& [name, value] : from.all()) {
+        if (!to.find(name)) changes.emplace_back(name, std::nullopt);
+    }
+    return changes;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/plan.hpp"
+
+namespace cudaenv {
+
+// Holds the receipt of the applied plan: what was changed, and what was there before.
+// It is exported, so that a child can take its parent's selection off again.
+inline constexpr const char* receipt_variable = "CUDAENV_APPLIED";
+
+// `variables` must have no plan applied.
+void apply_plan(const Plan& plan, Variables& variables);
+
+// Takes back exactly what the receipt records. A value that someone has changed since then stays.
+void undo_receipt(std::string_view receipt, Variables& variables);
+
+Variables without_plan(Variables variables);
+
+// Whether this very plan is applied, and its search-path entries are all still there.
+bool is_applied(const Plan& plan, const Variables& variables);
+
+// What turns `from` into `to`.
+Assignments difference(const Variables& from, const Variables& to);
+
+}  // namespace cudaenv

@@ -1,0 +1,67 @@
+#include "core/choice.hpp"
+
+#include "util/error.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::size_t longest_name = 100;
+
+Error not_understood(std::string_view typed, std::string_view what, std::string_view examples) {
+    return Error(fmt::format("'{}' is not {}", typed.substr(0, longest_name), what),
+                 {fmt::format("write {}", examples)}, exit_status::usage);
+}
+
+}  // namespace
+
+bool is_valid_name(std::string_view name) {
+    const auto is_alphanumeric = [](char c) { return is_letter(c) || is_digit(c); };
+    if (name.empty() || name.size() > longest_name || !is_alphanumeric(name.front()) || name.back() == '.')
+        return false;
+    return std::ranges::all_of(name, [&](char c) { return is_alphanumeric(c) || c == '.' || c == '-' || c == '_'; });
+}
+
+std::optional<Version> parse_labelled_version(std::string_view typed, std::string_view product) {
+    const std::string text = lower(trim(typed));
+    std::string_view rest = text;
+    if (rest.starts_with(product)) {
+        rest.remove_prefix(std::min(rest.find_first_not_of(" \t-_", product.size()), rest.size()));
+    }
+    if (rest.starts_with('v')) rest.remove_prefix(1);
+    return Version::parse(rest);
+}
+
+Spec Spec::parse(std::string_view typed) {
+    if (const auto version = parse_labelled_version(typed, "cuda")) return {Kind::version, version->text(), *version};
+    const std::string text(trim(typed));
+    if (same_ignoring_case(text, "system")) return {};
+    if (same_ignoring_case(text, "latest")) return {Kind::latest, "latest", {}};
+    if (is_valid_name(text)) return {Kind::name, text, {}};
+    throw not_understood(text, "a CUDA version or a toolkit's name",
+                         "a version such as 12.4, a name from `cudaenv list`, latest or system");
+}
+
+CudnnSpec CudnnSpec::parse(std::string_view typed) {
+    if (const auto version = parse_labelled_version(typed, "cudnn")) return {false, *version};
+    if (same_ignoring_case(trim(typed), "none")) return {true, {}};
+    throw not_understood(trim(typed), "a cuDNN version", "a version such as 8.9, or none");
+}
+
+LibraryPath parse_library_path(std::string_view typed) {
+    for (const auto setting : {LibraryPath::automatic, LibraryPath::on, LibraryPath::off}) {
+        if (same_ignoring_case(trim(typed), to_text(setting))) return setting;
+    }
+    throw not_understood(trim(typed), "a library-path setting", "auto, on or off");
+}
+
+std::string to_text(LibraryPath setting) {
+    constexpr std::array names{"auto", "on", "off"};
+    return names.at(static_cast<std::size_t>(setting));
+}
+
+std::string to_text(Origin origin) {
+    constexpr std::array names{"argument", "shell", "project", "global", "site", "system"};
+    return names.at(static_cast<std::size_t>(origin));
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,64 @@
+#include "core/plan.hpp"
+
+#include "platform/host.hpp"
+
+namespace cudaenv {
+namespace {
+
+// Another nvcc is not "another compiler": left in place, it would mix two versions in one build.
+bool has_own_cuda_compiler(const Variables& base) {
+    const std::string command = lower(base.get("CUDACXX"));
+    return !command.empty() &&
+           !matches_any({"nvcc", "*/nvcc", "*\\nvcc", "*nvcc.exe", "*/nvcc -*", "nvcc -*"}, command);
+}
+
+void plan_compilers(const Locations& locations, const Variables& base, Plan& plan) {
+    if (!has_own_cuda_compiler(base)) {
+        const std::string nvcc = (locations.tools() / program_file("nvcc")).string();
+        const std::string flags(after(base.get("CUDACXX"), "nvcc -"));
+        const std::string command = flags.empty() ? nvcc : nvcc + " -" + flags;
+        plan.values.emplace_back("CUDACXX", locations.compiler ? std::optional(command) : std::nullopt);
+    }
+    if (locations.host_compiler.empty()) return;
+    for (const char* name : {"CUDAHOSTCXX", "NVCC_CCBIN"}) {
+        if (base.get(name).empty()) plan.values.emplace_back(name, locations.host_compiler.string());
+    }
+}
+
+void plan_search_paths(const Locations& locations, const PlanOptions& options, Plan& plan) {
+    Strings programs;
+    if (on_windows && options.library_path) programs = to_strings(locations.libraries);
+    add_once(programs, locations.tools().string());
+    if (!options.shims.empty()) programs.push_back(options.shims.string());
+    plan.prefixes.emplace_back("PATH", programs);
+
+    if (!on_windows && options.library_path && !locations.libraries.empty()) {
+        plan.prefixes.emplace_back(library_path_variable, to_strings(locations.libraries));
+    }
+    if (on_windows && !locations.cudnn_root.empty()) {
+        plan.prefixes.emplace_back("INCLUDE", Strings{(locations.cudnn_root / "include").string()});
+        plan.prefixes.emplace_back("LIB", Strings{below(locations.cudnn_root, "lib/x64").string()});
+    }
+}
+
+}  // namespace
+
+Plan plan_environment(const Locations& locations, const PlanOptions& options, const Variables& base) {
+    Plan plan;
+    for (const char* name : {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"}) {
+        plan.values.emplace_back(name, locations.root.string());
+    }
+    plan_compilers(locations, base, plan);
+    for (const char* name : {"CUDNN_PATH", "CUDNN_HOME", "CUDNN_ROOT"}) {
+        if (!locations.cudnn_root.empty()) plan.values.emplace_back(name, locations.cudnn_root.string());
+        if (options.hide_cudnn) plan.values.emplace_back(name, std::nullopt);
+    }
+    plan_search_paths(locations, options, plan);
+    return plan;
+}
+
+Plan plan_shims_only(const Path& shims) {
+    return {{}, {{"PATH", {shims.string()}}}};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "platform/variables.hpp"
+
+namespace cudaenv {
+
+// Where a selection's files are to be found: in the toolkit itself, or in a view.
+struct Locations {
+    Path root;
+    Path cudnn_root;  // empty with no cuDNN selected
+    Paths libraries;  // in the order of search
+    Path host_compiler;
+    bool compiler = false;
+
+    Path tools() const { return root / "bin"; }
+};
+
+// A variable's new value; none unsets it.
+using Assignment = std::pair<std::string, std::optional<std::string>>;
+using Assignments = std::vector<Assignment>;
+
+// The environment of a selection, as data.
+struct Plan {
+    Assignments values;
+    std::vector<std::pair<std::string, Strings>> prefixes;  // entries to put in front of a search path
+
+    bool empty() const { return values.empty() && prefixes.empty(); }
+};
+
+struct PlanOptions {
+    Path shims;  // may be empty
+    bool library_path = true;
+    bool hide_cudnn = false;
+};
+
+// `base` is the environment with no selection applied; it shows what the user has set.
+Plan plan_environment(const Locations& locations, const PlanOptions& options, const Variables& base);
+
+// For a selection that cannot be met: the shims then fail, where another version would have run.
+Plan plan_shims_only(const Path& shims);
+
+}  // namespace cudaenv

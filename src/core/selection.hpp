@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/catalog.hpp"
+
+namespace cudaenv {
+
+// A request that has been met. It has no toolkit under `system`.
+struct Selection {
+    Request request;
+    std::optional<Toolkit> toolkit;
+    std::optional<Cudnn> cudnn;
+
+    // Such as "CUDA 10.0.130 with cuDNN 7.6.5".
+    std::string title() const;
+};
+
+// The toolkits that `spec` stands for, best first.
+std::vector<const Toolkit*> matching_toolkits(const Catalog& catalog, const Spec& spec, const Version& locked = {});
+
+// The cuDNN builds that can be paired with a toolkit of this version, newest first.
+std::vector<const Cudnn*> fitting_cudnn(const Catalog& catalog, const Version& toolkit);
+
+// Throws when the request cannot be met; it never takes another version.
+Selection resolve(const Catalog& catalog, const Request& request);
+
+// The line for an error: "asked for by ...". Empty for a command's own argument.
+std::string asked_for_by(const Request& request);
+
+}  // namespace cudaenv
