@@ -1,0 +1,47 @@
+#include "cli/command.hpp"
+
+#include "platform/messages.hpp"
+
+namespace cudaenv {
+
+Option json_option() {
+    return {"--json", "", "print the result as JSON"};
+}
+
+std::vector<Option> selection_options(const std::vector<Option>& more) {
+    std::vector<Option> options{
+        {"SPEC", "", "a version such as 12.4, a toolkit's name, latest or system", Option::Offer::toolkits},
+        {"--cudnn", "VERSION|none", "the cuDNN to pair with it; by default the newest that fits", Option::Offer::cudnn},
+        {"--library-path", "SETTING", "whether its libraries go on the loader's path", {}, {"auto", "on", "off"}}};
+    append(options, more);
+    return options;
+}
+
+Overrides read_overrides(const Arguments& arguments) {
+    Overrides overrides;
+    if (arguments.has("SPEC")) overrides.toolkit = Spec::parse(arguments.get("SPEC"));
+    if (arguments.has("--cudnn")) overrides.cudnn = CudnnSpec::parse(arguments.get("--cudnn"));
+    if (arguments.has("--library-path")) overrides.library_path = parse_library_path(arguments.get("--library-path"));
+    return overrides;
+}
+
+Request read_request(const Context& context, const Arguments& arguments) {
+    Request request = find_request(context, read_overrides(arguments));
+    for (const auto& warning : request.warnings) warn(warning);
+    return request;
+}
+
+Version read_version(const Arguments& arguments, const std::string& name) {
+    if (!arguments.has(name)) return {};
+    for (const char* product : {"cuda", "cudnn"}) {
+        if (const auto version = parse_labelled_version(arguments.get(name), product)) return *version;
+    }
+    throw usage_error(fmt::format("{}: '{}' is not a version", name, arguments.get(name)),
+                      "write numbers, such as 10.0");
+}
+
+Error usage_error(const std::string& what, const std::string& fix) {
+    return Error(what, {fix}, exit_status::usage);
+}
+
+}  // namespace cudaenv

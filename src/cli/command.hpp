@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+
+#include "select/request.hpp"
+
+namespace cudaenv {
+
+// An option or a positional argument, as plain data: it feeds the parser, the help and the completions.
+struct Option {
+    enum class Offer { nothing, toolkits, cudnn, files, folders, programs };
+
+    std::string name;   // "--cudnn", or "SPEC" for a positional argument
+    std::string value;  // the word that stands for an option's value; empty for a switch
+    std::string help;
+    Offer offer = Offer::nothing;  // what completion suggests
+    Strings choices;               // the only values allowed, if any
+    bool required = false;
+    bool repeats = false;
+
+    bool is_positional() const { return !name.starts_with("--"); }
+};
+
+// What was typed, by the name of each option.
+struct Arguments {
+    std::map<std::string, Strings> values;
+    Strings command;  // what followed "--"
+
+    bool has(const std::string& name) const { return values.contains(name); }
+    // Empty when it was not given.
+    std::string get(const std::string& name) const { return has(name) ? values.at(name).back() : ""; }
+    Strings all(const std::string& name) const { return has(name) ? values.at(name) : Strings(); }
+};
+
+// In the order of the help.
+enum class Group { toolkits, cudnn, switching, checking, integration, hidden };
+
+// Each file in commands/ defines one, as `Command <file name>_command()`; the build collects them.
+struct Command {
+    std::string name;  // "list", or "cudnn add"
+    Group group = Group::hidden;
+    std::string summary;
+    std::string example;
+    std::vector<Option> options;
+    int (*run)(Context& context, const Arguments& arguments) = nullptr;
+    bool takes_command = false;  // "-- COMMAND..." follows
+};
+
+std::vector<Command> all_commands();
+
+Option json_option();
+
+// [SPEC], --cudnn and --library-path, followed by `more`.
+std::vector<Option> selection_options(const std::vector<Option>& more = {});
+Overrides read_overrides(const Arguments& arguments);
+
+// The request that these options and the surroundings make. It prints the pin file's warnings.
+Request read_request(const Context& context, const Arguments& arguments);
+
+// The value of an option such as --cuda; empty when it was not given.
+Version read_version(const Arguments& arguments, const std::string& name);
+
+Error usage_error(const std::string& what, const std::string& fix);
+
+}  // namespace cudaenv

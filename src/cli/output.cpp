@@ -1,0 +1,57 @@
+#include "cli/output.hpp"
+
+#include "platform/terminal.hpp"
+#include "util/encoding.hpp"
+
+namespace cudaenv {
+
+void print_json(const Value& document) {
+    print_raw(to_json(document) + "\n");
+}
+
+void print_table(const std::vector<Strings>& rows) {
+    std::vector<std::size_t> widths;
+    for (const auto& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], display_width(row[at]));
+    }
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t at = 0; at < row.size(); ++at) {
+            line.append(row[at]).append(widths[at] - display_width(row[at]) + 2, ' ');
+        }
+        print_line(line.substr(0, line.find_last_not_of(' ') + 1));
+    }
+}
+
+void print_marked(const Variables& variables, Tone tone, std::string_view mark, std::string_view rest) {
+    constexpr std::array colours{"32", "33", "31"};
+    const bool coloured =
+        is_terminal(Stream::output) && variables.get("NO_COLOR").empty() && variables.get("TERM") != "dumb";
+    const std::string word = printable(mark);
+    print_raw(coloured ? fmt::format("\x1b[{}m{}\x1b[0m", colours.at(static_cast<std::size_t>(tone)), word) : word);
+    print_line(rest);
+}
+
+Value json_or_null(const std::string& text) {
+    return text.empty() ? Value() : Value(text);
+}
+
+Value json_of(const Toolkit& toolkit) {
+    return Value::object({{"name", toolkit.name},
+                          {"version", toolkit.version.text()},
+                          {"root", toolkit.root.string()},
+                          {"compiler", toolkit.compiler},
+                          {"layout", toolkit.layout},
+                          {"host_compiler", json_or_null(toolkit.host_compiler.string())},
+                          {"site", toolkit.from_site}});
+}
+
+Value json_of(const Cudnn& cudnn) {
+    return Value::object({{"version", cudnn.version.text()},
+                          {"cuda", cudnn.cuda.text()},
+                          {"root", cudnn.root.string()},
+                          {"site", cudnn.from_site}});
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/catalog.hpp"
+#include "platform/messages.hpp"
+#include "platform/variables.hpp"
+#include "util/value.hpp"
+
+namespace cudaenv {
+
+void print_json(const Value& document);
+
+// Rows in aligned columns, on standard output.
+void print_table(const std::vector<Strings>& rows);
+
+enum class Tone { good, doubtful, bad };
+// A line of a result whose first word is coloured, on a terminal and unless NO_COLOR is set.
+void print_marked(const Variables& variables, Tone tone, std::string_view mark, std::string_view rest);
+
+Value json_of(const Toolkit& toolkit);
+Value json_of(const Cudnn& cudnn);
+// Null for an empty text.
+Value json_or_null(const std::string& text);
+
+}  // namespace cudaenv

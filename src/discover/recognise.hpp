@@ -1,0 +1,27 @@
+#pragma once
+
+#include "discover/layout.hpp"
+
+namespace cudaenv {
+
+// Reads a toolkit's version from its files, running none of them. The result has no name yet.
+// None when nothing gives a version.
+std::optional<Toolkit> recognise_toolkit(const Layout& layout, const Knowledge& knowledge);
+
+// The files that recognise_toolkit() reads.
+Paths version_sources(const Layout& layout);
+
+enum class Health { ok, missing, changed };
+
+// A registered toolkit as it is on the disk now.
+struct ToolkitState {
+    Health health = Health::missing;
+    Layout layout;
+    Toolkit found;
+
+    // "is no longer at ...", "was upgraded in place to ..."; empty when it is well.
+    std::string problem;
+};
+ToolkitState examine_toolkit(const Toolkit& toolkit, const Knowledge& knowledge);
+
+}  // namespace cudaenv

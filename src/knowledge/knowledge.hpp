@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+
+#include "core/version.hpp"
+#include "platform/path.hpp"
+#include "util/value.hpp"
+
+namespace cudaenv {
+
+// The tables of registry/*.toml, together with the user's own from registry.d. A file is parsed when first asked for.
+class Knowledge {
+public:
+    // Earlier folders win. With none, only what is built in is known.
+    explicit Knowledge(Paths extra_folders = {}) : extra_folders_(std::move(extra_folders)) {}
+
+    // The rows of [[table]] in registry/<topic>.toml, after the user's rows of that table.
+    // Take the first row that fits, so that the user's override the built-in ones.
+    const std::vector<Value>& rows(const std::string& topic, const std::string& table) const;
+
+    // The `key` lists of all those rows, joined.
+    Strings texts(const std::string& topic, const std::string& table, std::string_view key) const;
+
+    // The user's folders and the files in them.
+    Paths extra_paths() const;
+
+private:
+    const Value& document(const std::string& name) const;
+
+    Paths extra_folders_;
+    mutable std::map<std::string, Value> documents_;
+    mutable std::map<std::string, std::vector<Value>> tables_;
+};
+
+// A version under `key`; empty when the key is absent, an error when it is something else.
+Version version_in(const Value& row, std::string_view key);
+std::vector<Version> versions_in(const Value& row, std::string_view key);
+
+// Whether `version` lies within the row's `from` and `to`. Both are inclusive, and either may be absent.
+bool row_covers(const Value& row, const Version& version);
+
+// A row marked `doubt` may ground a warning, never a refusal.
+inline bool is_doubtful(const Value& row) {
+    return row.has("doubt");
+}
+
+}  // namespace cudaenv

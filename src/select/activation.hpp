@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "core/plan.hpp"
+#include "core/selection.hpp"
+#include "select/request.hpp"
+
+namespace cudaenv {
+
+// A selection that is ready to use: its view exists, and its environment is computed.
+struct Activation {
+    Selection selection;
+    Locations locations;  // empty under `system`
+    Plan plan;
+    bool library_path = false;
+    Path environment_with_cuda;  // the active Python environment, when it is why `auto` came to off
+
+    // `current` with any earlier selection taken off and this one put on.
+    Variables applied_to(const Variables& current) const;
+    // The same for `exec`: the selection also becomes the choice of every child.
+    Variables pinned_in(const Variables& current) const;
+    // The selected toolkit's own program of this name.
+    std::optional<Path> tool(const std::string& name) const;
+};
+
+// Throws when the request cannot be met, or the toolkit has been moved or changed.
+Activation activate(const Context& context, const Request& request);
+
+// The error for a tool that the selected toolkit does not have.
+Error missing_tool(const Selection& selection, const std::string& name);
+
+// After entries have been added or removed: rereads the catalog, and renews the shims and the views of `toolkits`.
+// The store has changed by then, so what fails here is only warned of.
+void refresh_derived_files(Context& context, const std::function<bool(const Toolkit&)>& toolkits);
+
+}  // namespace cudaenv

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "knowledge/knowledge.hpp"
+#include "store/store.hpp"
+
+namespace cudaenv {
+
+// What a command works in. Each part is read when it is first needed.
+class Context {
+public:
+    explicit Context(Surroundings surroundings) : surroundings_(std::move(surroundings)) {}
+
+    const Surroundings& surroundings() const { return surroundings_; }
+    const Variables& variables() const { return surroundings_.variables; }
+    const Store& store() const;
+    // None unless CUDAENV_SITE names a store other than the user's.
+    std::optional<Store> site() const;
+    const Knowledge& knowledge() const;
+
+    // This platform's entries: the user's, then the site's. `global` is the user's own.
+    const Catalog& catalog() const;
+    const std::optional<Choice>& site_choice() const;
+    // Call after a transaction.
+    void reload() { catalog_.reset(); }
+
+private:
+    Surroundings surroundings_;
+    mutable std::optional<Store> store_;
+    mutable std::optional<Knowledge> knowledge_;
+    mutable std::optional<Catalog> catalog_;
+    mutable std::optional<Choice> site_choice_;
+};
+
+}  // namespace cudaenv

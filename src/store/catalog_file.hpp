@@ -1,0 +1,14 @@
+#pragma once
+
+#include "store/store.hpp"
+
+namespace cudaenv {
+
+// registry.toml as text. Roots inside the store are written relative to it, so a store can be moved.
+Catalog parse_catalog(std::string_view bytes, const Store& store);
+std::string format_catalog(const Catalog& catalog, const Store& store);
+
+// The entries of every platform; empty when there is no file yet. Takes no lock.
+Catalog read_catalog(const Store& store);
+
+}  // namespace cudaenv

@@ -1,0 +1,55 @@
+#include "store/staging.hpp"
+
+#include <thread>
+
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+
+namespace cudaenv {
+namespace {
+
+Path lock_of(const Path& folder) {
+    return folder.string() + ".lock";
+}
+
+}  // namespace
+
+Staging::Staging(const Store& store) {
+    make_folders(store.staging());
+    // A sweep can take a new lock file away before it is locked, so see that ours is still there.
+    while (folder_.empty() || !is_file(lock_of(folder_))) {
+        folder_ = store.staging() / random_name();
+        lock_ = wait_for_lock(lock_of(folder_));
+    }
+    make_folders(folder_);
+}
+
+Staging::~Staging() {
+    remove_tree_quietly(folder_);
+    lock_.reset();
+    remove_tree_quietly(lock_of(folder_));
+}
+
+void clear_abandoned_staging(const Store& store) {
+    if (is_link(store.staging())) return;
+    for (const auto& lock : find_paths(store.staging(), "*.lock")) {
+        if (is_link(lock)) continue;
+        File file = File::open_to_append(lock);
+        if (!file.try_lock()) continue;
+        remove_tree_quietly(store.staging() / lock.stem());
+        remove_tree_quietly(lock);
+    }
+}
+
+File wait_for_lock(const Path& file) {
+    using namespace std::chrono_literals;
+    File lock = File::open_to_append(file);
+    for (auto waited = 0ms; !lock.try_lock(); waited += 5ms) {
+        throw_if_interrupted();
+        if (waited == 5s) tell(fmt::format("waiting for another cudaenv, which holds {}", file));
+        std::this_thread::sleep_for(5ms);
+    }
+    return lock;
+}
+
+}  // namespace cudaenv

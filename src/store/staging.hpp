@@ -1,0 +1,30 @@
+#pragma once
+
+#include "platform/file.hpp"
+#include "store/store.hpp"
+
+namespace cudaenv {
+
+// A private folder on the store's own disk, to build in before a rename. It is deleted with this object or, when the
+// process is killed, by the next writer.
+class Staging {
+public:
+    explicit Staging(const Store& store);
+    Staging(const Staging&) = delete;
+    Staging& operator=(const Staging&) = delete;
+    ~Staging();
+
+    const Path& folder() const { return folder_; }
+
+private:
+    Path folder_;
+    std::optional<File> lock_;
+};
+
+// Deletes what killed processes left there.
+void clear_abandoned_staging(const Store& store);
+
+// Waits for an operating-system lock on this file, and holds it for as long as the result lives.
+File wait_for_lock(const Path& file);
+
+}  // namespace cudaenv

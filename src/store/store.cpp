@@ -1,0 +1,70 @@
+#include "store/store.hpp"
+
+#include "util/encoding.hpp"
+#include "util/error.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::string for_this_processor(const std::string& name) {
+    return host_architecture() == "x86_64" ? name : name + "-" + host_architecture();
+}
+
+// A shim belongs to the store that it lies in, also where no variable says so, as under cron.
+std::optional<Path> store_of_running_shim(const Surroundings& surroundings) {
+    const Path folder = surroundings.program.parent_path();
+    if (name_of(folder) != for_this_processor("shims")) return std::nullopt;
+    return folder.parent_path();
+}
+
+}  // namespace
+
+Path Store::shims() const {
+    return root / for_this_processor("shims");
+}
+
+Path Store::views() const {
+    return root / for_this_processor("views");
+}
+
+Path Store::selection_cache() const {
+    return cache() / for_this_processor("selections");
+}
+
+Store user_store(const Surroundings& surroundings) {
+    Path root = surroundings.variables.get("CUDAENV_ROOT");
+    if (root.empty()) root = store_of_running_shim(surroundings).value_or("");
+    if (root.empty()) root = user_data_folder(surroundings) / "cudaenv";
+    root = surroundings.absolute(root);
+    try {
+        require_usable_path(root);
+    } catch (const Error& error) {
+        throw Error(error.what(), {"to mend it: set CUDAENV_ROOT to another folder"});
+    }
+    return {root};
+}
+
+std::optional<Store> site_store(const Surroundings& surroundings) {
+    const std::string root = surroundings.variables.get("CUDAENV_SITE");
+    if (root.empty()) return std::nullopt;
+    return Store{surroundings.absolute(root)};
+}
+
+void require_usable_path(const Path& path) {
+    const std::string text = path.string();
+    std::string problem;
+    // glibc splits LD_LIBRARY_PATH at ';' as well as at ':', and expands these three words in it.
+    if (contains(text, ";")) problem = "';', which separates the entries of a search path";
+    if (contains(text, {&list_separator, 1}))
+        problem = fmt::format("'{}', which separates the entries of PATH", list_separator);
+    for (const char* word : {"$ORIGIN", "${ORIGIN}", "$LIB/", "${LIB}", "$PLATFORM", "${PLATFORM}"}) {
+        if (!on_windows && contains(text + "/", word))
+            problem = fmt::format("{}, which the loader would replace", word);
+    }
+    if (std::ranges::any_of(text, is_control)) problem = "a line break or another control character";
+    if (!is_utf8(text)) problem = "bytes that are not UTF-8";
+    if (problem.empty()) return;
+    throw Error(fmt::format("the path {} holds {}", text, problem), {"to mend it: rename that folder"});
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/catalog.hpp"
+#include "platform/host.hpp"
+
+namespace cudaenv {
+
+// The folders of one store: the user's, or the site's.
+struct Store {
+    Path root;
+
+    Path registry() const { return root / "registry.toml"; }
+    Path knowledge() const { return root / "registry.d"; }
+    Path toolkits() const { return root / "toolkits"; }
+    Path cudnn() const { return root / "cudnn"; }
+    Path staging() const { return root / "staging"; }
+    Path cache() const { return root / "cache"; }
+    // One home may serve x86 and Arm nodes, so these differ by processor.
+    Path shims() const;
+    Path views() const;
+    Path selection_cache() const;
+};
+
+Store user_store(const Surroundings& surroundings);
+std::optional<Store> site_store(const Surroundings& surroundings);
+
+// Refuses a path that cannot stand in a search path or in a shell's variable.
+void require_usable_path(const Path& path);
+
+}  // namespace cudaenv

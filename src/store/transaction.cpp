@@ -1,0 +1,120 @@
+#include "store/transaction.hpp"
+
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+#include "store/catalog_file.hpp"
+
+namespace cudaenv {
+namespace {
+
+// Lists the trees that are on their way in or out. Whichever of them registry.toml does not hold is debris.
+Path journal_of(const Store& store) {
+    return store.root / "journal";
+}
+
+bool is_registered(const Catalog& catalog, const Path& tree) {
+    const auto inside = [&, real = real_path(tree)](const auto& entry) {
+        return is_within(real_path(entry.root), real);
+    };
+    return std::ranges::any_of(catalog.toolkits, inside) || std::ranges::any_of(catalog.cudnn, inside);
+}
+
+}  // namespace
+
+File lock_store(const Store& store) {
+    make_folders(store.root);
+    return wait_for_lock(store.root / "registry.lock");
+}
+
+bool is_unpacked_by_cudaenv(const Store& store, const Path& root) {
+    const Path parent = root.parent_path();
+    return (parent == store.toolkits() || parent == store.cudnn()) && is_valid_name(name_of(root)) && !is_link(root) &&
+           is_file(root / ownership_file);
+}
+
+Transaction::Transaction(Store store)
+    : store_(std::move(store)), lock_(lock_store(store_)), catalog_(read_catalog(store_)) {
+    settle_journal();
+    clear_abandoned_staging(store_);
+    for (const auto& name : list_folder(store_.root)) {
+        if (is_temporary_name(name)) remove_tree_quietly(store_.root / name);
+    }
+}
+
+Transaction::~Transaction() {
+    try {
+        settle_journal();
+    } catch (const std::exception& problem) {
+        warn(problem.what(), {"the next change of the store will try again"});
+    }
+}
+
+void Transaction::note_in_journal(const Path& tree) {
+    File journal = File::open_to_append(journal_of(store_));
+    journal.write(tree.lexically_relative(store_.root).generic_string() + "\n");
+    journal.flush();
+}
+
+void Transaction::settle_journal() {
+    const auto journal = read_file(journal_of(store_));
+    if (!journal) return;
+    const Catalog committed = read_catalog(store_);
+    for (const auto& line : split_lines(*journal)) {
+        const Path tree = below(store_.root, line);
+        if (!is_unpacked_by_cudaenv(store_, tree) || is_registered(committed, tree)) continue;
+        // The ownership file goes last, so that a kill here leaves a tree that is still known to be ours.
+        for (const auto& name : list_folder(tree)) {
+            if (name != ownership_file) remove_tree(tree / name);
+        }
+        const Staging bin(store_);
+        move_path(tree, bin.folder() / "tree");
+    }
+    remove_tree(journal_of(store_));
+}
+
+void Transaction::move_in(const Path& staged, const Path& wanted, const std::function<Catalog(const Path&)>& entry_at) {
+    // What lies in the way is another platform's tree, or not ours to delete.
+    Path target = wanted;
+    for (int number = 2; is_present(target); ++number) target = fmt::format("{}-{}", wanted, number);
+    replace_file(staged / ownership_file, format_catalog(entry_at(target), store_));
+    make_folders(target.parent_path());
+    note_in_journal(target);
+    move_path(staged, target);
+    flush_folder(target.parent_path());
+}
+
+Toolkit Transaction::adopt(const Path& staged, Toolkit toolkit) {
+    move_in(staged, store_.toolkits() / toolkit.name, [&](const Path& target) {
+        toolkit.root = target;
+        return Catalog{.toolkits = {toolkit}};
+    });
+    return catalog_.toolkits.emplace_back(std::move(toolkit));
+}
+
+Cudnn Transaction::adopt(const Path& staged, Cudnn cudnn) {
+    move_in(staged, store_.cudnn() / fmt::format("{}-cuda{}", cudnn.version, cudnn.cuda), [&](const Path& target) {
+        cudnn.root = target;
+        return Catalog{.cudnn = {cudnn}};
+    });
+    return catalog_.cudnn.emplace_back(std::move(cudnn));
+}
+
+std::optional<std::uint64_t> Transaction::discard(const Path& root) {
+    if (!is_unpacked_by_cudaenv(store_, root) || is_registered(catalog_, root)) return std::nullopt;
+    note_in_journal(root);
+    return tree_size(root);
+}
+
+void Transaction::commit() {
+    const std::string text = format_catalog(catalog_, store_);
+    replace_file(store_.registry(), text);
+    // For `cudaenv repair`. The change is made, so a failure here is not one of the command.
+    try {
+        replace_file(store_.registry().string() + ".last-good", text);
+    } catch (const Error& error) {
+        warn(error.what());
+    }
+    settle_journal();
+}
+
+}  // namespace cudaenv

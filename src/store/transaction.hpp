@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+
+#include "store/staging.hpp"
+
+namespace cudaenv {
+
+// One change of the store. It holds the writers' lock, so do slow work in a Staging folder first.
+// Writing registry.toml is the moment of change: short of it, even after a kill, everything is put back.
+class Transaction {
+public:
+    explicit Transaction(Store store);
+    Transaction(const Transaction&) = delete;
+    Transaction& operator=(const Transaction&) = delete;
+    ~Transaction();
+
+    const Store& store() const { return store_; }
+    // The entries of every platform.
+    Catalog& catalog() { return catalog_; }
+
+    // Move a tree that was built and flushed in staging to its place, and register it. They return the whole entry.
+    // An entry of that name, or of that version and CUDA, must not be in the catalog.
+    Toolkit adopt(const Path& staged, Toolkit toolkit);
+    Cudnn adopt(const Path& staged, Cudnn cudnn);
+
+    // Deletes this tree after the commit, if cudaenv itself unpacked it and no entry has it any more.
+    // Returns how many bytes that frees; none when the tree is not cudaenv's.
+    std::optional<std::uint64_t> discard(const Path& root);
+
+    void commit();
+
+private:
+    void move_in(const Path& staged, const Path& wanted, const std::function<Catalog(const Path&)>& entry_at);
+    void note_in_journal(const Path& tree);
+    void settle_journal();
+
+    Store store_;
+    File lock_;
+    Catalog catalog_;
+};
+
+// In every tree that cudaenv unpacked. It holds the tree's entry, in the format of registry.toml.
+inline constexpr const char* ownership_file = ".cudaenv-entry.toml";
+
+// True only for a real folder, directly in toolkits/ or cudnn/, that holds the ownership file.
+bool is_unpacked_by_cudaenv(const Store& store, const Path& root);
+
+// The lock that every writer holds.
+File lock_store(const Store& store);
+
+}  // namespace cudaenv
