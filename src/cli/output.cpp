@@ -1,5 +1,6 @@
 #include "cli/output.hpp"
 
+#include "discover/recognise.hpp"
 #include "platform/terminal.hpp"
 #include "util/encoding.hpp"
 
@@ -7,6 +8,10 @@ namespace cudaenv {
 
 void print_json(const Value& document) {
     print_raw(to_json(document) + "\n");
+}
+
+void print_path(bool as_json, const Path& path) {
+    print_raw((as_json ? to_json(Value::object({{"path", path.string()}})) : path.string()) + "\n");
 }
 
 void print_table(const std::vector<Strings>& rows) {
@@ -52,6 +57,21 @@ Value json_of(const Cudnn& cudnn) {
                           {"cuda", cudnn.cuda.text()},
                           {"root", cudnn.root.string()},
                           {"site", cudnn.from_site}});
+}
+
+Value json_of_catalog(const Context& context) {
+    constexpr std::array states{"ok", "missing", "changed"};
+    Value toolkits = Value::list();
+    for (const auto& toolkit : context.catalog().toolkits) {
+        const ToolkitState state = examine_toolkit(toolkit, context.knowledge());
+        Value entry = json_of(toolkit);
+        entry.set("state", states.at(static_cast<std::size_t>(state.health)));
+        entry.set("pasted_cudnn", json_or_null(find_cudnn_files(state.layout.cudnn_folders).version().text()));
+        toolkits.add(entry);
+    }
+    Value cudnn = Value::list();
+    for (const auto& build : context.catalog().cudnn) cudnn.add(json_of(build));
+    return Value::object({{"toolkits", toolkits}, {"cudnn", cudnn}});
 }
 
 }  // namespace cudaenv

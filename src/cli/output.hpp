@@ -1,13 +1,15 @@
 #pragma once
 
-#include "core/catalog.hpp"
 #include "platform/messages.hpp"
-#include "platform/variables.hpp"
+#include "select/context.hpp"
 #include "util/value.hpp"
 
 namespace cudaenv {
 
 void print_json(const Value& document);
+
+// Unchanged for `$(...)`, or as {"path": ...}.
+void print_path(bool as_json, const Path& path);
 
 // Rows in aligned columns, on standard output.
 void print_table(const std::vector<Strings>& rows);
@@ -18,6 +20,8 @@ void print_marked(const Variables& variables, Tone tone, std::string_view mark, 
 
 Value json_of(const Toolkit& toolkit);
 Value json_of(const Cudnn& cudnn);
+// What `list --json` prints.
+Value json_of_catalog(const Context& context);
 // Null for an empty text.
 Value json_or_null(const std::string& text);
 

@@ -48,7 +48,7 @@ std::string list_versions(const std::vector<Version>& versions);
 
 template <>
 struct fmt::formatter<cudaenv::Version> {
-    static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+    static constexpr format_parse_context::iterator parse(format_parse_context& context) { return context.begin(); }
     static format_context::iterator format(const cudaenv::Version& version, format_context& context) {
         const std::string text = version.text();
         return std::copy(text.begin(), text.end(), context.out());

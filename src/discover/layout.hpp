@@ -11,31 +11,38 @@ struct SourceFolder {
 };
 using SourceFolders = std::vector<SourceFolder>;
 
-// Where one toolkit's files lie.
+// Where one toolkit's files lie. Every folder named here exists.
 struct Layout {
     std::string kind;  // nvidia, hpc-sdk, conda, debian or wheel
     Path root;
     SourceFolders tools;
     SourceFolders headers;
     SourceFolders libraries;
-    Paths cudnn_folders;     // where a cuDNN that came with it, or was pasted in, would lie
-    Path cupti;              // its library folder, when that is apart from the others
-    Path compiler_wrappers;  // a folder in which the packager put a gcc and g++ that suit this nvcc
+    std::map<std::string, Path> parts;  // what else belongs in NVIDIA's usual layout, by its place there
+    Paths cudnn_folders;                // where a cuDNN that came with it, or was pasted in, would lie
+    Path compiler_wrappers;             // a folder in which the packager put a gcc and g++ that suit this nvcc
     Path nvcc;
     Path cudart;
     // It is in NVIDIA's usual layout and holds nothing foreign, so it can serve as CUDA_HOME as it is.
     bool self_contained = false;
 
     Paths folders() const;
+    bool is_environment() const { return kind == "conda" || kind == "wheel"; }
 };
 
+// Marks a view, which looks like a toolkit and must never be registered as one.
+inline constexpr const char* view_marker = ".cudaenv-view";
+
 // The toolkit whose root is exactly this folder.
-std::optional<Layout> read_layout(const Path& root);
+std::optional<Layout> read_layout(const Path& root, const Knowledge& knowledge);
 
 // The toolkits that someone may mean by this path: a root, a part of one, a Python environment or an HPC SDK.
-std::vector<Layout> layouts_at(const Path& path);
+std::vector<Layout> layouts_at(const Path& path, const Knowledge& knowledge);
 
 // The `site-packages` folders of a conda or Python environment.
 Paths site_packages_of(const Path& environment);
+
+// NVIDIA's name for this machine under targets/, such as x86_64-linux.
+std::string host_target();
 
 }  // namespace cudaenv

@@ -11,6 +11,8 @@ std::optional<Toolkit> recognise_toolkit(const Layout& layout, const Knowledge& 
 // The files that recognise_toolkit() reads.
 Paths version_sources(const Layout& layout);
 
+bool is_same_release(const Toolkit& registered, const Toolkit& found);
+
 enum class Health { ok, missing, changed };
 
 // A registered toolkit as it is on the disk now.

@@ -109,6 +109,14 @@ std::string FileStamp::text() const {
            std::to_string(changed.time_since_epoch().count());
 }
 
+bool is_copy_of(const Path& original, const Path& copy) {
+    const FileStamp theirs = stamp_of(original);
+    const FileStamp ours = stamp_of(copy);
+    // Two file systems may keep times to different precision.
+    const auto second = [](const FileStamp& stamp) { return std::chrono::floor<std::chrono::seconds>(stamp.modified); };
+    return ours.changed != FileStamp().changed && theirs.size == ours.size && second(theirs) == second(ours);
+}
+
 std::optional<std::string> read_file(const Path& path, std::size_t limit) {
     const auto file = File::open_if_present(path);
     if (!file) return std::nullopt;
@@ -149,6 +157,15 @@ void remove_tree_quietly(const Path& path) noexcept {
     fs::remove_all(path, ignored);
 }
 
+void flush_tree(const Path& folder) {
+    // Not syncfs(): on a shared machine that waits for everyone else's writes too.
+    for (const auto& name : list_folder(folder)) {
+        const Path path = folder / name;
+        if (!is_link(path)) is_folder(path) ? flush_tree(path) : flush_file(path);
+    }
+    flush_folder(folder);
+}
+
 void make_link(const Path& target, const Path& link) {
     Outcome outcome;
     fs::create_symlink(target, link, outcome);
@@ -179,6 +196,14 @@ void replace_with(const Path& path, const std::function<void(const Path&)>& make
 
 bool is_temporary_name(std::string_view name) {
     return contains(name, temporary_marker);
+}
+
+void clear_old_temporaries(const Path& folder) {
+    const auto old = std::chrono::system_clock::now() - std::chrono::minutes(1);
+    for (const auto& name : list_folder(folder)) {
+        if (is_temporary_name(name) && !is_link(folder / name) && stamp_of(folder / name).changed < old)
+            remove_tree_quietly(folder / name);
+    }
 }
 
 void replace_file(const Path& path, std::string_view content, Durability durability) {

@@ -37,6 +37,9 @@ struct FileStamp {
 // All zero when there is no such file.
 FileStamp stamp_of(const Path& path);
 
+// Whether copy_regular_file() or a hard link made `copy` from `original` as it is now.
+bool is_copy_of(const Path& original, const Path& copy);
+
 // None when there is no such file; an error when it is longer than `limit`.
 std::optional<std::string> read_file(const Path& path, std::size_t limit = std::size_t{64} << 20);
 // Calls `visit` with each piece of the file until it returns false. Pieces share `overlap` bytes.
@@ -55,6 +58,7 @@ Path read_link(const Path& link);
 // Keeps the time and whether it can be run.
 void copy_regular_file(const Path& from, const Path& to);
 void hard_link_or_copy(const Path& from, const Path& to);
+void flush_file(const Path& file);
 void flush_folder(const Path& folder);
 // Puts everything below `folder` on the disk.
 void flush_tree(const Path& folder);
@@ -66,6 +70,8 @@ void replace_file(const Path& path, std::string_view content, Durability durabil
 void replace_with(const Path& path, const std::function<void(const Path&)>& make);
 // Whether this is the name of what replace_with() has in progress, or left behind when it was killed.
 bool is_temporary_name(std::string_view name);
+// Deletes those in `folder` that are too old to be in progress.
+void clear_old_temporaries(const Path& folder);
 
 std::string random_name();
 

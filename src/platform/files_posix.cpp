@@ -18,17 +18,6 @@ std::chrono::system_clock::time_point to_time(const timespec& time) {
                                                  std::chrono::nanoseconds(time.tv_nsec));
 }
 
-void flush_with(int (*flush)(int), const Path& folder) {
-    const int opened = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (opened < 0) return;
-    const int problem = flush(opened) == 0 ? 0 : errno;
-    close(opened);
-    // Other failures come from file systems that cannot flush a folder.
-    if (problem == ENOSPC || problem == EDQUOT || problem == EIO) {
-        throw file_error("write", folder, {problem, std::generic_category()});
-    }
-}
-
 }  // namespace
 
 bool is_executable(const Path& path) {
@@ -62,22 +51,19 @@ void copy_regular_file(const Path& from, const Path& to) {
     utimensat(AT_FDCWD, to.c_str(), times.data(), 0);
 }
 
-void flush_folder(const Path& folder) {
-    flush_with(fsync, folder);
+void flush_file(const Path& file) {
+    File::open(file).flush();
 }
 
-void flush_tree(const Path& folder) {
-    // Not syncfs(): on a shared machine that waits for everyone else's writes too.
-    for (const auto& name : list_folder(folder)) {
-        const Path path = folder / name;
-        if (is_link(path)) continue;
-        if (is_folder(path)) {
-            flush_tree(path);
-        } else {
-            File::open(path).flush();
-        }
+void flush_folder(const Path& folder) {
+    const int opened = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (opened < 0) return;
+    const int problem = fsync(opened) == 0 ? 0 : errno;
+    close(opened);
+    // Other failures come from file systems that cannot flush a folder.
+    if (problem == ENOSPC || problem == EDQUOT || problem == EIO) {
+        throw file_error("write", folder, {problem, std::generic_category()});
     }
-    flush_folder(folder);
 }
 
 }  // namespace cudaenv

@@ -14,13 +14,15 @@ const Path& Surroundings::working_folder() const {
     return *folder;
 }
 
-Path Surroundings::home() const {
+std::optional<Path> Surroundings::find_home() const {
     const std::string value = variables.get(home_variable);
-    if (value.empty()) {
-        throw Error(fmt::format("{} is not set, so there is no home folder", home_variable),
-                    {fmt::format("to mend it: set {}, or CUDAENV_ROOT for the store alone", home_variable)});
-    }
-    return value;
+    return value.empty() ? std::nullopt : std::optional<Path>(value);
+}
+
+Path Surroundings::home() const {
+    if (auto found = find_home()) return std::move(*found);
+    throw Error(fmt::format("{} is not set, so there is no home folder", home_variable),
+                {fmt::format("to mend it: set {}, or CUDAENV_ROOT for the store alone", home_variable)});
 }
 
 Path Surroundings::absolute(const Path& path) const {

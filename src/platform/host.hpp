@@ -24,6 +24,7 @@ struct Surroundings {
     Path program;
     std::optional<Path> folder;  // none once it has been deleted
 
+    std::optional<Path> find_home() const;
     // These throw when there is none.
     const Path& working_folder() const;
     Path home() const;

@@ -30,6 +30,11 @@ Activation activate(const Context& context, const Request& request);
 // The error for a tool that the selected toolkit does not have.
 Error missing_tool(const Selection& selection, const std::string& name);
 
+// Gives each program of each registered toolkit a shim, and removes the others.
+void renew_shims(const Context& context);
+// Only when they are missing or from another release. False when that fails.
+bool renew_shims_if_possible(const Context& context);
+
 // After entries have been added or removed: rereads the catalog, and renews the shims and the views of `toolkits`.
 // The store has changed by then, so what fails here is only warned of.
 void refresh_derived_files(Context& context, const std::function<bool(const Toolkit&)>& toolkits);

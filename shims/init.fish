@@ -1,0 +1,25 @@
+# cudaenv's integration for fish. Loading it again is harmless.
+
+function __cudaenv_hook --on-event fish_prompt --on-variable PWD
+    set -l last_status $status
+    set -l program @INSTALLED_HOOK@
+    test -x $program; or set program @STORED_HOOK@
+    if test -x $program
+        $program hook fish "$__cudaenv_memo" | source
+    end
+    return $last_status
+end
+
+function cudaenv
+    if test "$argv[1]" = use
+        set -l code (CUDAENV_EVAL=fish command cudaenv $argv); or return
+        printf '%s\n' $code | source
+    else
+        command cudaenv $argv; or return
+    end
+    __cudaenv_hook
+    return 0
+end
+
+__cudaenv_hook
+true

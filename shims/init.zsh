@@ -1,0 +1,34 @@
+# cudaenv's integration for zsh. Loading it again is harmless.
+
+__cudaenv_hook() {
+    local last_status=$? program=@INSTALLED_HOOK@
+    [[ -x $program ]] || program=@STORED_HOOK@
+    if [[ -x $program ]]; then
+        eval "$(PATH=${PATH-} "$program" hook zsh "${__cudaenv_memo-}")" || :
+    fi
+    return $last_status
+}
+
+# zsh skips the hooks that follow one that fails.
+__cudaenv_event() {
+    __cudaenv_hook || :
+}
+
+cudaenv() {
+    local code
+    if [[ ${1-} == use ]]; then
+        code=$(CUDAENV_EVAL=zsh command cudaenv "$@") || return
+        eval "$code"
+    else
+        command cudaenv "$@" || return
+    fi
+    __cudaenv_hook
+}
+
+typeset -g __cudaenv_memo
+typeset -ga precmd_functions chpwd_functions
+# Last, so that it sees what direnv and the like have done.
+precmd_functions=(${precmd_functions[@]:#__cudaenv_event} __cudaenv_event)
+chpwd_functions=(${chpwd_functions[@]:#__cudaenv_event} __cudaenv_event)
+
+__cudaenv_event

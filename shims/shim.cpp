@@ -1,0 +1,72 @@
+// One small static program with two jobs. Under a tool's name it runs that tool from the selected toolkit.
+// Under its own name it is the prompt hook.
+
+#include "core/applied.hpp"
+#include "knowledge/file_names.hpp"
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+#include "platform/process.hpp"
+#include "platform/terminal.hpp"
+#include "select/activation.hpp"
+#include "shell/hook.hpp"
+#include "store/shims.hpp"
+
+namespace cudaenv {
+namespace {
+
+// Under `system` the next program may be a wrapper that calls the shim again.
+constexpr const char* depth_variable = "CUDAENV_SHIM_DEPTH";
+constexpr std::uint64_t deepest_call = 16;
+
+int run_next_on_path(const Surroundings& surroundings, const std::string& tool) {
+    Variables variables = without_plan(surroundings.variables);
+    const std::uint64_t depth = parse_number(variables.get(depth_variable)).value_or(0);
+    variables.set(depth_variable, std::to_string(depth + 1));
+    const auto program = program_behind_shims(tool, variables);
+    if (!program) throw missing_tool({}, tool);
+    if (depth < deepest_call) return forward_to(*program, surroundings.arguments, variables);
+    throw Error(fmt::format("{} and cudaenv's shim keep calling each other", *program),
+                {"to mend it: select a toolkit, with `cudaenv global VERSION`"});
+}
+
+int run_tool(const Context& context, const std::string& tool) {
+    const Activation activation = activate(context, find_request(context));
+    if (!activation.selection.toolkit) return run_next_on_path(context.surroundings(), tool);
+    const auto program = activation.tool(tool);
+    if (!program) throw missing_tool(activation.selection, tool);
+    if (is_same_file(*program, context.surroundings().program)) {
+        throw Error(fmt::format("{} is a link to cudaenv's own shim", *program),
+                    {"to mend it: put the toolkit's own program back"});
+    }
+    // The program gets its own path as argv[0], which is how nvcc finds its toolkit.
+    return forward_to(*program, context.surroundings().arguments, activation.applied_to(context.variables()));
+}
+
+int run_own_command(const Context& context) {
+    const Strings& words = context.surroundings().arguments;
+    if (words.size() == 3 && words[1] == "init") {
+        print_raw(integration_script(context, shell_named(words[2])));
+    } else if (words.size() >= 3 && words[1] == "hook") {
+        const std::string memo = words.size() > 3 ? words[3] : "";
+        const HookResult result = run_hook(context, memo);
+        write_to(Stream::messages, result.message);
+        const Shell shell = shell_named(words[2]);
+        print_raw(shell.render(result.changes) +
+                  (result.memo == memo ? "" : shell.memo_setter + shell.quote(result.memo) + "\n"));
+    } else {
+        throw Error("this program is run by cudaenv's shell integration", {"see `cudaenv --help`"}, exit_status::usage);
+    }
+    return exit_status::done;
+}
+
+}  // namespace
+}  // namespace cudaenv
+
+int main(int argc, char** argv) {
+    using namespace cudaenv;
+    return report_errors([&] {
+        const Context context(start_process(argc, argv));
+        const std::string name = tool_name(name_of(context.surroundings().arguments.front()));
+        return name.ends_with("cudaenv-shim") ? run_own_command(context) : run_tool(context, name);
+    });
+}

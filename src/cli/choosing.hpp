@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "select/activation.hpp"
+
+namespace cudaenv {
+
+// What `use`, `local` and `global` share.
+
+Option unset_option(const std::string& help);
+// Whether --unset was given. It goes with nothing else.
+bool read_unset(const Arguments& arguments);
+
+// Checks that the choice on the command line can be met. Flags with no SPEC change `standing`.
+Activation read_choice(const Context& context, const Arguments& arguments, const std::optional<Choice>& standing);
+
+// With the cuDNN that was resolved, so that adding a newer one later does not change a project.
+Choice lasting_choice(const Selection& selection);
+
+// Says what is selected now, `where`, and which other cuDNN would fit.
+void announce(const Context& context, const Activation& activation, const std::string& where);
+
+// Warns when something that ranks higher than `origin` decides here all the same.
+void warn_if_outranked(const Context& context, Origin origin);
+
+}  // namespace cudaenv

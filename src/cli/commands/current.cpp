@@ -1,0 +1,67 @@
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "discover/layout.hpp"
+#include "select/activation.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::string reason(const Context& context, const Request& request) {
+    if (request.origin == Origin::shell) return "this shell (CUDAENV_VERSION)";
+    if (request.origin == Origin::argument) return "the command line";
+    if (request.origin == Origin::system) return "nothing, so cudaenv changes nothing";
+    const std::string file = context.surroundings().shorten(request.file);
+    return request.origin == Origin::project ? file : fmt::format("the {} choice ({})", to_text(request.origin), file);
+}
+
+Strings cudnn_row(const Context& context, const Selection& selection) {
+    if (selection.cudnn)
+        return {"cuDNN",
+                selection.cudnn->version.text() + "  " + context.surroundings().shorten(selection.cudnn->root)};
+    const auto layout = read_layout(selection.toolkit->root, context.knowledge());
+    const Version pasted =
+        layout && !selection.request.choice.cudnn.none ? find_cudnn_files(layout->cudnn_folders).version() : Version();
+    return {"cuDNN",
+            pasted.empty() ? "none" : fmt::format("none selected; the {} inside the toolkit is visible", pasted)};
+}
+
+void print_for_people(const Context& context, const Activation& activation) {
+    const Selection& selection = activation.selection;
+    std::vector<Strings> rows{{"CUDA", "system"}};
+    if (selection.toolkit) {
+        std::string library_path = activation.library_path ? "on" : "off";
+        if (!activation.environment_with_cuda.empty()) {
+            library_path += fmt::format(", because {} carries its own CUDA libraries",
+                                        context.surroundings().shorten(activation.environment_with_cuda));
+        }
+        rows = {{"CUDA", selection.toolkit->name + "  " + context.surroundings().shorten(selection.toolkit->root)},
+                cudnn_row(context, selection),
+                {"library path", library_path}};
+    }
+    rows.push_back({"chosen by", reason(context, selection.request)});
+    print_table(rows);
+}
+
+int current(Context& context, const Arguments& arguments) {
+    const Activation activation = activate(context, read_request(context, arguments));
+    const Selection& selection = activation.selection;
+    if (arguments.has("--json")) {
+        print_json(Value::object({{"toolkit", selection.toolkit ? json_of(*selection.toolkit) : Value()},
+                                  {"cudnn", selection.cudnn ? json_of(*selection.cudnn) : Value()},
+                                  {"origin", to_text(selection.request.origin)},
+                                  {"file", json_or_null(selection.request.file.string())},
+                                  {"prefix", json_or_null(activation.locations.root.string())},
+                                  {"library_path", activation.library_path}}));
+    } else {
+        print_for_people(context, activation);
+    }
+    return exit_status::done;
+}
+
+}  // namespace
+
+Command current_command() {
+    return {"current", Group::switching, "show what is selected, and why", "cudaenv current", {json_option()}, current};
+}
+
+}  // namespace cudaenv

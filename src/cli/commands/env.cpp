@@ -1,0 +1,44 @@
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "core/applied.hpp"
+#include "select/activation.hpp"
+#include "shell/shell.hpp"
+
+namespace cudaenv {
+namespace {
+
+int env(Context& context, const Arguments& arguments) {
+    const Activation activation = activate(context, read_request(context, arguments));
+    // What is named here is a choice, which the shims and the hook must follow too.
+    const bool chosen = arguments.has("SPEC") || arguments.has("--cudnn") || arguments.has("--library-path");
+    const Variables& current = context.variables();
+    const Variables wanted = chosen ? activation.pinned_in(current) : activation.applied_to(current);
+    Assignments changes = difference(current, wanted);
+    // What is applied here already must be printed too, since the output may be used elsewhere.
+    for (const auto& change : difference(without_plan(current), wanted)) add_once(changes, change);
+
+    if (arguments.has("--json")) {
+        Value variables = Value::object();
+        for (const auto& [name, value] : changes) variables.set(name, value ? Value(*value) : Value());
+        print_json(Value::object({{"variables", variables}}));
+    } else {
+        const Shell shell = arguments.has("--shell") ? shell_named(arguments.get("--shell"))
+                                                     : detect_shell(current).value_or(shell_named("sh"));
+        print_raw(shell.render(changes));
+    }
+    return exit_status::done;
+}
+
+}  // namespace
+
+Command env_command() {
+    return {"env",
+            Group::switching,
+            "print the change to the environment, and make none",
+            "cudaenv env 12.4 --shell bash",
+            selection_options({{"--shell", "SHELL", "the syntax to print; by default this shell's", {}, shell_names()},
+                               json_option()}),
+            env};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,37 @@
+#include "cli/choosing.hpp"
+#include "platform/messages.hpp"
+#include "store/transaction.hpp"
+
+namespace cudaenv {
+namespace {
+
+int global(Context& context, const Arguments& arguments) {
+    std::optional<Activation> activation;
+    if (!read_unset(arguments)) activation = read_choice(context, arguments, context.catalog().global);
+    {
+        Transaction transaction(context.store());
+        transaction.catalog().global = activation ? std::optional(lasting_choice(activation->selection)) : std::nullopt;
+        transaction.commit();
+    }
+    context.reload();
+    if (activation) {
+        announce(context, *activation, "Your default is");
+        warn_if_outranked(context, Origin::global);
+    } else {
+        tell("You have no default now");
+    }
+    return exit_status::done;
+}
+
+}  // namespace
+
+Command global_command() {
+    return {"global",
+            Group::switching,
+            "select your default toolkit",
+            "cudaenv global 12.4",
+            selection_options({unset_option("have no default")}),
+            global};
+}
+
+}  // namespace cudaenv

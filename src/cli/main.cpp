@@ -1,0 +1,62 @@
+#include "cli/help.hpp"
+#include "cli/parser.hpp"
+#include "platform/messages.hpp"
+#include "platform/terminal.hpp"
+#include "shell/hook.hpp"
+
+namespace cudaenv {
+namespace {
+
+const Command* find_command(const std::vector<Command>& commands, const Strings& words) {
+    for (const auto& command : commands) {
+        const Strings name = split(command.name, ' ');
+        if (words.size() >= name.size() && std::equal(name.begin(), name.end(), words.begin())) return &command;
+    }
+    return nullptr;
+}
+
+bool asks_for_help(const Strings& words) {
+    return std::any_of(words.begin(), std::ranges::find(words, "--"),
+                       [](const auto& word) { return word == "--help" || word == "-h"; });
+}
+
+int run(Context& context) {
+    const auto commands = all_commands();
+    Strings words(context.surroundings().arguments.begin() + 1, context.surroundings().arguments.end());
+    if (words == Strings{"--version"} || words == Strings{"-V"}) {
+        print_line("cudaenv " CUDAENV_RELEASE);
+        return exit_status::done;
+    }
+    if (words.empty()) {
+        write_to(Stream::messages, overall_help(commands));
+        return exit_status::usage;
+    }
+    if (words.front() == "help") {
+        words.erase(words.begin());
+        words.emplace_back("--help");
+    }
+
+    const Command* command = find_command(commands, words);
+    if (asks_for_help(words)) {
+        // The shell would run what goes to standard output.
+        const bool evaluated = context.variables().find(evaluating_shell_variable).has_value();
+        write_to(evaluated ? Stream::messages : Stream::output,
+                 command != nullptr ? command_help(*command) : overall_help(commands));
+        return exit_status::done;
+    }
+    if (command == nullptr) throw unknown_command(commands, words);
+    words.erase(words.begin(), words.begin() + std::ranges::count(command->name, ' ') + 1);
+    const Arguments arguments = parse_arguments(*command, words);
+    catch_interrupts();
+    return command->run(context, arguments);
+}
+
+}  // namespace
+}  // namespace cudaenv
+
+int main(int argc, char** argv) {
+    return cudaenv::report_errors([&] {
+        cudaenv::Context context(cudaenv::start_process(argc, argv));
+        return cudaenv::run(context);
+    });
+}

@@ -1,0 +1,84 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/parser.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/help.hpp"
+
+namespace cudaenv {
+namespace {
+
+void declare(CLI::App& app, const Option& option, Arguments& arguments) {
+    Strings& values = arguments.values[option.name];
+    const auto keep = [&values](const std::string& value) { values.push_back(value); };
+    if (!option.is_positional() && option.value.empty()) {
+        app.add_flag_callback(option.name, [keep] { keep(""); });
+        return;
+    }
+    // Not a vector option: CLI11 would read "[a,b]" as a list, and paths and requirements can look like that.
+    constexpr int most_values = 10000;
+    CLI::Option* declared = app.add_option(option.name)->each(keep)->required(option.required);
+    if (option.repeats) declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (option.repeats && option.is_positional()) declared->expected(most_values);
+}
+
+void check_choices(const Option& option, Strings& values) {
+    for (auto& value : values) {
+        if (option.choices.empty()) return;
+        if (!holds(option.choices, lower(value))) {
+            throw usage_error(fmt::format("{} cannot be '{}'", option.name, value),
+                              "write one of " + join(option.choices, ", "));
+        }
+        value = lower(value);
+    }
+}
+
+Error unexpected_word(const Command& command, const std::string& word) {
+    Strings flags;
+    for (const auto& option : command.options) flags.push_back(option.name);
+    Strings details{"usage: " + synopsis(command)};
+    if (const auto meant = closest_match(word, flags); meant && word.starts_with('-'))
+        details.push_back(fmt::format("did you mean {}?", *meant));
+    return Error(fmt::format("`cudaenv {}` does not take '{}'", command.name, word), details, exit_status::usage);
+}
+
+// `cudaenv use CUDA 10.0`, typed without quotes.
+void join_labelled_version(const Command& command, Strings& words) {
+    if (command.options.empty() || command.options.front().name != "SPEC") return;
+    if (words.size() < 2 || !same_ignoring_case(words[0], "cuda") || !Version::parse(words[1])) return;
+    words.erase(words.begin());
+}
+
+}  // namespace
+
+Arguments parse_arguments(const Command& command, Strings words) {
+    Arguments arguments;
+    if (const auto dashes = std::ranges::find(words, "--"); command.takes_command) {
+        if (dashes == words.end() || dashes + 1 == words.end()) {
+            throw usage_error("a command must follow '--'", "usage: " + synopsis(command));
+        }
+        arguments.command.assign(dashes + 1, words.end());
+        words.erase(dashes, words.end());
+    }
+    join_labelled_version(command, words);
+
+    CLI::App app;
+    app.set_help_flag();
+    app.allow_extras();
+    app.allow_windows_style_options(false);
+    for (const auto& option : command.options) declare(app, option, arguments);
+    try {
+        std::ranges::reverse(words);
+        app.parse(words);
+    } catch (const CLI::ParseError& problem) {
+        throw usage_error(problem.what(), "usage: " + synopsis(command));
+    }
+    for (const auto& word : app.remaining()) {
+        if (word != "--") throw unexpected_word(command, word);
+    }
+    for (const auto& option : command.options) check_choices(option, arguments.values[option.name]);
+    std::erase_if(arguments.values, [](const auto& entry) { return entry.second.empty(); });
+    return arguments;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,138 @@
+#include "discover/recognise.hpp"
+
+#include "discover/binary_platform.hpp"
+#include "platform/files.hpp"
+#include "platform/host.hpp"
+#include "util/encoding.hpp"
+
+namespace cudaenv {
+namespace {
+
+// The line that `nvcc --version` prints lies in the file as it is.
+Version version_inside_nvcc(const Path& nvcc) {
+    constexpr std::string_view marker = "Cuda compilation tools, release ";
+    constexpr std::size_t line_length = 64;
+    Version version;
+    read_pieces(File::open(nvcc), 2 * line_length, [&](std::string_view piece) {
+        for (auto rest = after(piece, marker); !rest.empty(); rest = after(rest, marker)) {
+            version = std::max(version, Version::leading(after(rest.substr(0, line_length), ", V")));
+        }
+        // The line may be cut at the end of a piece, and the next piece then has all of it.
+        return version.empty() || contains(piece.substr(piece.size() - std::min(piece.size(), line_length)), marker);
+    });
+    return version;
+}
+
+// A package manager's record, named <package>-<version>...
+Version package_version(const Layout& layout, const Strings& conda_names, const std::string& wheel_name) {
+    Paths records;
+    for (const auto& name : conda_names) append(records, find_paths(layout.root, "conda-meta/" + name + "-*.json"));
+    if (layout.kind == "wheel" && !wheel_name.empty()) {
+        const bool merged = name_of(layout.root) != "nvidia";
+        const Path site = (merged ? layout.root.parent_path() : layout.root).parent_path();
+        append(records, find_paths(site, wheel_name + (merged ? "-*.dist-info" : "_cu*-*.dist-info")));
+    }
+    for (const auto& record : records) {
+        for (const auto& piece : split(name_of(record), '-')) {
+            if (const Version version = Version::leading(piece); version.size() >= 2) return version;
+        }
+    }
+    return {};
+}
+
+Paths version_files(const Layout& layout) {
+    return {layout.root / "version.json", layout.root / "version.txt", below(layout.root, "lib/cuda/version.txt")};
+}
+
+Version stated_version(const Layout& layout) {
+    for (const auto& file : version_files(layout)) {
+        try {
+            const auto text = read_file(file);
+            if (!text) continue;
+            if (file.extension() == ".txt") return Version::leading(after(decode_text(*text), "CUDA Version "));
+            return Version::leading(parse_json(*text, file.string())["cuda"].text("version"));
+        } catch (const Error&) {
+            continue;  // the other files still tell
+        }
+    }
+    return package_version(layout, {"cudatoolkit", "cuda-toolkit", "cuda-version"}, "");
+}
+
+Version cudart_version(const Layout& layout) {
+    const std::string name = lower(name_of(real_path(layout.cudart)));
+    const Version named = Version::leading(after(name, ".so."));
+    if (named.size() >= 3) return named;
+    const Version packaged = package_version(layout, {"cuda-cudart"}, "nvidia_cuda_runtime");
+    // Up to 10.2 the name has the minor too: libcudart.so.10.0, cudart64_100.dll. Every 11.x is named 11.0.
+    const std::uint32_t joined = Version::leading(after(name, "cudart64_"))[0];
+    const Version series = joined >= 80 ? Version{joined / 10, joined % 10} : named;
+    return first_known({packaged, series.size() == 2 && series[0] < 11 ? series : Version()});
+}
+
+Paths version_headers(const Layout& layout) {
+    Paths headers;
+    for (const auto& folder : layout.headers)
+        append(headers, {folder.path / "cuda.h", folder.path / "cuda_runtime_api.h"});
+    std::erase_if(headers, [](const Path& header) { return !is_file(header); });
+    return headers;
+}
+
+Version header_version(const Layout& layout) {
+    for (const auto& header : version_headers(layout)) {
+        const char* macro = name_of(header) == "cuda.h" ? "CUDA_VERSION" : "CUDART_VERSION";
+        const auto number = defined_number(File::open(header).read_at(0, std::size_t{64} << 10), macro);
+        if (number) return Version::from_cuda_number(*number);
+    }
+    return {};
+}
+
+std::string platform_of(const Layout& layout) {
+    for (const auto& file : {layout.nvcc, layout.cudart}) {
+        if (auto platform = binary_platform(file); !platform.empty()) return platform;
+    }
+    if (layout.nvcc.extension() == ".exe" || layout.cudart.extension() == ".dll") return "windows-x86_64";
+    return "linux-" + host_architecture();
+}
+
+}  // namespace
+
+std::optional<Toolkit> recognise_toolkit(const Layout& layout, const Knowledge& knowledge) {
+    VersionEvidence evidence{
+        .stated = stated_version(layout), .cudart = cudart_version(layout), .header = header_version(layout)};
+    if (!layout.nvcc.empty()) evidence.nvcc = version_inside_nvcc(layout.nvcc);
+    const Release release = identify_release(knowledge, evidence);
+    if (release.version.size() < 2) return std::nullopt;
+    return Toolkit{.version = release.version,
+                   .nvcc_version = release.nvcc == release.version ? Version() : release.nvcc,
+                   .evidence = evidence.text(),
+                   .root = layout.root,
+                   .layout = layout.kind,
+                   .platform = platform_of(layout),
+                   .compiler = !layout.nvcc.empty()};
+}
+
+Paths version_sources(const Layout& layout) {
+    Paths sources = version_files(layout);
+    append(sources, version_headers(layout));
+    append(sources, {layout.nvcc, layout.cudart});
+    std::erase_if(sources, [](const Path& source) { return !is_file(source); });
+    return sources;
+}
+
+bool is_same_release(const Toolkit& registered, const Toolkit& found) {
+    // Equal evidence counts too, since a later cudaenv may know a better name for the same files.
+    return found.evidence == registered.evidence || found.version.starts_with(registered.version);
+}
+
+ToolkitState examine_toolkit(const Toolkit& toolkit, const Knowledge& knowledge) {
+    const auto layout = read_layout(toolkit.root, knowledge);
+    const auto found = layout ? recognise_toolkit(*layout, knowledge) : std::nullopt;
+    if (!layout || !found)
+        return {.problem = fmt::format("has been moved or deleted: it is no longer at {}", toolkit.root)};
+    if (is_same_release(toolkit, *found)) return {Health::ok, *layout, *found};
+    const char* change = found->version > toolkit.version ? "upgraded" : "replaced";
+    return {Health::changed, *layout, *found,
+            fmt::format("has been {} in place: {} now holds {}", change, toolkit.root, found->version)};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,87 @@
+#include "discover/search.hpp"
+
+#include "platform/files.hpp"
+#include "platform/process.hpp"
+#include "util/encoding.hpp"
+
+namespace cudaenv {
+namespace {
+
+// A wrapper script hides its toolkit, but the nvcc behind it names its root in a dry run.
+Path root_behind_wrapper(const Path& nvcc, const Variables& variables) {
+    const Launch dry_run{nvcc, {"--dryrun", "-E", "-x", "cu", "none.cu"}, variables};
+    for (const auto& line : split_lines(run_captured(dry_run, std::chrono::seconds(10)).output)) {
+        if (line.starts_with("#$ TOP=")) return std::string(after(line, "="));
+    }
+    return {};
+}
+
+Paths places_on_path(const Variables& variables, const Knowledge& knowledge) {
+    Paths places;
+    for (const auto& nvcc : find_programs("nvcc", variables)) {
+        if (!find_paths(real_path(nvcc).parent_path(), ".cudaenv-shim*").empty()) continue;
+        const bool in_a_toolkit = read_layout(real_path(nvcc).parent_path().parent_path(), knowledge).has_value();
+        places.push_back(in_a_toolkit ? nvcc : root_behind_wrapper(nvcc, variables));
+    }
+    // A runtime-only toolkit shows itself only by its libraries.
+    for (const auto& folder : variables.folders(library_path_variable)) {
+        if (!find_paths(folder, on_windows ? "cudart64_*.dll" : "libcudart.so*").empty()) places.push_back(folder);
+    }
+    return places;
+}
+
+Paths places_in_variables(const Variables& variables) {
+    const Strings naming_a_root{"cuda_path",        "cuda_path_v*", "cuda_home",  "cuda_root",
+                                "cudatoolkit_root", "conda_prefix", "virtual_env"};
+    Paths places;
+    for (const auto& [name, value] : variables.all()) {
+        if (matches_any(naming_a_root, lower(name))) append(places, variables.folders(name));
+    }
+    for (const auto& root : variables.folders("MAMBA_ROOT_PREFIX")) append(places, find_paths(root, "envs/*"));
+    return places;
+}
+
+Paths places_in_home(const Path& home, const Knowledge& knowledge) {
+    Paths places;
+    for (const auto& pattern : knowledge.texts("layouts", "search", "home")) append(places, find_paths(home, pattern));
+    const Path list = below(home, ".conda/environments.txt");
+    for (const auto& line : split_lines(decode_text(is_file(list) ? read_file(list).value_or("") : ""))) {
+        places.emplace_back(std::string(trim(line)));
+    }
+    return places;
+}
+
+}  // namespace
+
+Path system_root(const Variables& variables) {
+    const std::string chosen = variables.get("CUDAENV_SYSROOT");
+    if (!chosen.empty()) return chosen;
+    return on_windows ? variables.find("SystemDrive").value_or("C:") + "\\" : "/";
+}
+
+std::vector<Layout> search_toolkits(const Surroundings& surroundings, const Variables& variables,
+                                    const Knowledge& knowledge) {
+    Paths places;
+    for (const auto& pattern : knowledge.texts("layouts", "search", "system"))
+        append(places, find_paths(system_root(variables), pattern));
+    append(places, places_on_path(variables, knowledge));
+    append(places, places_in_variables(variables));
+    if (const auto home = surroundings.find_home()) append(places, places_in_home(*home, knowledge));
+
+    std::vector<Layout> found;
+    for (const auto& place : places) {
+        if (!place.is_absolute()) continue;
+        for (auto& layout : layouts_at(place, knowledge)) {
+            if (std::ranges::count(found, layout.root, &Layout::root) == 0) found.push_back(std::move(layout));
+        }
+    }
+    return found;
+}
+
+std::vector<Cudnn> system_cudnn_places(const Variables& variables) {
+    const std::string triplet = host_architecture() + "-linux-gnu";
+    return {{.root = real_path(system_root(variables) / "usr"),
+             .folders = {"include/" + triplet, "include", "lib/" + triplet, "lib64", "lib"}}};
+}
+
+}  // namespace cudaenv

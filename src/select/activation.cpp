@@ -1,0 +1,118 @@
+#include "select/activation.hpp"
+
+#include "core/applied.hpp"
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+#include "platform/process.hpp"
+#include "select/locations.hpp"
+#include "select/python_environment.hpp"
+#include "store/shims.hpp"
+
+namespace cudaenv {
+namespace {
+
+// Built ahead, since a site's users cannot write them. On Windows a view may be a copy, so it waits for its first use.
+void build_views(const Context& context, const Toolkit& toolkit) {
+    if (on_windows && !site_store(context.surroundings())) return;
+    locate(context, {{}, toolkit, std::nullopt});
+    for (const auto* cudnn : fitting_cudnn(context.catalog(), toolkit.version)) locate(context, {{}, toolkit, *cudnn});
+}
+
+void warn_of_failure(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        throw_if_interrupted();
+        warn(error.what(), error.details());
+    }
+}
+
+}  // namespace
+
+Variables Activation::applied_to(const Variables& current) const {
+    Variables variables = without_plan(current);
+    apply_plan(plan, variables);
+    return variables;
+}
+
+Variables Activation::pinned_in(const Variables& current) const {
+    Choice choice = selection.request.choice;
+    if (selection.toolkit) choice.toolkit = Spec::parse(selection.toolkit->name);
+    if (selection.cudnn) choice.cudnn.version = selection.cudnn->version;
+    Variables variables = applied_to(current);
+    set_shell_choice(choice, variables);
+    return variables;
+}
+
+std::optional<Path> Activation::tool(const std::string& name) const {
+    if (!selection.toolkit || Path(name).has_parent_path()) return std::nullopt;
+    return program_in(locations.tools(), name, {});
+}
+
+Activation activate(const Context& context, const Request& request) {
+    const bool is_system = request.choice.toolkit.kind == Spec::Kind::system;
+    Activation activation{resolve(is_system ? Catalog() : context.catalog(), request)};
+    if (is_system) return activation;
+    try {
+        activation.locations = locate(context, activation.selection);
+    } catch (const Error& error) {
+        if (asked_for_by(request).empty()) throw;
+        throw error.within(asked_for_by(request));
+    }
+    if (!is_file(context.store().shims() / program_file("nvcc"))) renew_shims_if_possible(context);
+
+    activation.library_path = request.choice.library_path != LibraryPath::off;
+    const Path environment = active_environment(context.variables());
+    if (request.choice.library_path == LibraryPath::automatic && !environment.empty() && carries_cuda(environment)) {
+        activation.library_path = false;
+        activation.environment_with_cuda = environment;
+    }
+    const PlanOptions options{context.store().shims(), activation.library_path, request.choice.cudnn.none};
+    activation.plan = plan_environment(activation.locations, options, without_plan(context.variables()));
+    return activation;
+}
+
+Error missing_tool(const Selection& selection, const std::string& name) {
+    if (!selection.toolkit) {
+        return Error(fmt::format("no CUDA is selected, and there is no other {} on PATH", name),
+                     {"to mend it: cudaenv global VERSION, or cudaenv local VERSION"}, exit_status::no_such_tool);
+    }
+    const Toolkit& toolkit = *selection.toolkit;
+    Strings details;
+    if (const auto reason = asked_for_by(selection.request); !reason.empty()) details.push_back(reason);
+    if (name != "nvcc") {
+        return Error(fmt::format("CUDA {} has no {}", toolkit.name, name), details, exit_status::no_such_tool);
+    }
+    details.push_back(fmt::format("{} holds only its runtime libraries", toolkit.root));
+    details.push_back(fmt::format("to get it:   cudaenv install {}", toolkit.version.first(2)));
+    return Error(fmt::format("CUDA {} has no compiler", toolkit.name), details, exit_status::no_such_tool);
+}
+
+void renew_shims(const Context& context) {
+    Strings tools;
+    for (const auto& toolkit : context.catalog().toolkits) {
+        const auto layout = read_layout(toolkit.root, context.knowledge());
+        for (const auto& name : layout ? shim_names(*layout, context.knowledge()) : Strings()) add_once(tools, name);
+    }
+    add_shims(context.store(), context.surroundings(), context.knowledge(), tools);
+    remove_other_shims(context.store(), context.knowledge(), tools);
+}
+
+bool renew_shims_if_possible(const Context& context) {
+    try {
+        if (!are_shims_current(context.store(), context.surroundings())) renew_shims(context);
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+void refresh_derived_files(Context& context, const std::function<bool(const Toolkit&)>& toolkits) {
+    context.reload();
+    warn_of_failure([&] { renew_shims(context); });
+    for (const auto& toolkit : context.catalog().toolkits) {
+        if (toolkits(toolkit) && is_folder(toolkit.root)) warn_of_failure([&] { build_views(context, toolkit); });
+    }
+}
+
+}  // namespace cudaenv

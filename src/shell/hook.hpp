@@ -1,0 +1,23 @@
+#pragma once
+
+#include "select/context.hpp"
+#include "shell/shell.hpp"
+
+namespace cudaenv {
+
+// Set by the shell's `cudaenv` function for a command whose output it evaluates; the value is the shell's name.
+inline constexpr const char* evaluating_shell_variable = "CUDAENV_EVAL";
+
+struct HookResult {
+    Assignments changes;
+    std::string memo;     // for the next call; the shell keeps it in a variable that it does not export
+    std::string message;  // empty when it has been shown already
+};
+
+// Brings a shell's environment in line with its selection. It does not throw, since it must never break a prompt.
+HookResult run_hook(const Context& context, std::string_view memo);
+
+// What `cudaenv init` prints.
+std::string integration_script(const Context& context, const Shell& shell);
+
+}  // namespace cudaenv

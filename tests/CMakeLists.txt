@@ -1,0 +1,22 @@
+find_package(Catch2 REQUIRED)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit-tests ${unit_sources})
+target_link_libraries(unit-tests PRIVATE cudaenv_features)
+target_precompile_headers(unit-tests PRIVATE ${cudaenv_common_headers} unit/catch.hpp)
+set_source_files_properties(unit/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+if(NOT MSVC)
+  # Optimising Catch2's macros takes far longer than running them.
+  target_compile_options(unit-tests PRIVATE -O0)
+endif()
+if(Catch2_VERSION VERSION_LESS 3)
+  target_link_libraries(unit-tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(unit-tests PRIVATE Catch2::Catch2WithMain)
+  target_compile_definitions(unit-tests PRIVATE CUDAENV_CATCH_3)
+endif()
+add_test(NAME unit COMMAND unit-tests)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/doubles/CMakeLists.txt)
+  add_subdirectory(doubles)
+endif()

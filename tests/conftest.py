@@ -1,0 +1,29 @@
+"""Fixtures for the tiers that drive the real binary. Each test gets a home, a store and an environment of its own."""
+import os
+from pathlib import Path
+
+import pytest
+
+from support.machine import BUILD, Machine, unavailable
+
+
+@pytest.fixture
+def machine(tmp_path):
+    """A user's machine with no CUDA on it. Its paths hold a space, a quote and Chinese."""
+    if not (BUILD / "bin" / "cudaenv").exists():
+        unavailable(f"cudaenv is not built in {BUILD}; run scripts/test")
+    return Machine(tmp_path / "it's 我的 pc")
+
+
+@pytest.fixture(scope="session")
+def real():
+    """The folder that scripts/fetch-real-parts has filled. Tests only read it."""
+    folder = Path(os.environ.get("CUDAENV_TEST_PARTS", "/nonexistent"))
+    if not (folder / ".cupy-12.done").exists():
+        unavailable("NVIDIA's real files have not been fetched; run scripts/test")
+    return folder.resolve()
+
+
+@pytest.fixture(params=["bash", "zsh", "fish"])
+def shell(request):
+    return request.param
