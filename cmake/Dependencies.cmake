@@ -7,6 +7,7 @@ endif()
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
 find_package(Threads REQUIRED)
 find_package(LibArchive 3.4 REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(cudaenv_base_dependencies INTERFACE)
 target_link_libraries(cudaenv_base_dependencies INTERFACE Boost::filesystem Threads::Threads ${CMAKE_DL_LIBS})
@@ -19,4 +20,4 @@ foreach(header IN ITEMS toml++/toml.h CLI/CLI.hpp nlohmann/json.hpp fmt/core.h)
 endforeach()
 
 add_library(cudaenv_feature_dependencies INTERFACE)
-target_link_libraries(cudaenv_feature_dependencies INTERFACE LibArchive::LibArchive)
+target_link_libraries(cudaenv_feature_dependencies INTERFACE LibArchive::LibArchive ZLIB::ZLIB)
