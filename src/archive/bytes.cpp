@@ -1,0 +1,105 @@
+#include "archive/bytes.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "platform/host.hpp"
+
+namespace cudaenv {
+namespace {
+
+class ReadAhead : public ByteStream {
+public:
+    explicit ReadAhead(ByteStream& source) : producer_([this, &source] { produce(source); }) {}
+    ~ReadAhead() override {
+        finish(nullptr);
+        producer_.join();
+    }
+
+private:
+    static constexpr std::size_t most_pieces = 8;
+
+    void produce(ByteStream& source) {
+        try {
+            for (std::string piece(source.next()); !piece.empty(); piece = source.next()) {
+                std::unique_lock lock(mutex_);
+                changed_.wait(lock, [&] { return finished_ || pieces_.size() < most_pieces; });
+                if (finished_) return;
+                pieces_.emplace_back().swap(piece);
+                changed_.notify_all();
+            }
+            finish(nullptr);
+        } catch (...) {
+            finish(std::current_exception());
+        }
+    }
+
+    void finish(std::exception_ptr failure) {
+        const std::lock_guard lock(mutex_);
+        finished_ = true;
+        failure_ = std::move(failure);
+        changed_.notify_all();
+    }
+
+    std::size_t fill(std::span<char> buffer) override {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return finished_ || !pieces_.empty(); });
+        if (pieces_.empty() && failure_) std::rethrow_exception(failure_);
+        if (pieces_.empty()) return 0;
+        const std::string piece = std::move(pieces_.front());
+        pieces_.pop_front();
+        changed_.notify_all();
+        lock.unlock();
+        return piece.copy(buffer.data(), buffer.size());
+    }
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<std::string> pieces_;
+    std::exception_ptr failure_;
+    bool finished_ = false;
+    std::thread producer_;  // last, since it uses the rest at once
+};
+
+}  // namespace
+
+std::string_view ByteStream::next() {
+    peek();
+    peeked_ = false;
+    return piece_;
+}
+
+std::string_view ByteStream::peek() {
+    throw_if_interrupted();
+    if (!peeked_) piece_ = {buffer_.data(), fill(buffer_)};
+    peeked_ = true;
+    return piece_;
+}
+
+FileBytes::FileBytes(File file, std::uint64_t offset, std::uint64_t size, Listener on_read)
+    : file_(std::move(file)), offset_(offset), size_(size), on_read_(std::move(on_read)) {}
+
+void FileBytes::seek(std::uint64_t position) {
+    position_ = std::min(position, size_);
+    forget_peeked();
+}
+
+std::size_t FileBytes::fill(std::span<char> buffer) {
+    const auto wanted = static_cast<std::size_t>(std::min<std::uint64_t>(buffer.size(), size_ - position_));
+    const std::size_t got = file_.read_at(offset_ + position_, buffer.first(wanted));
+    position_ += got;
+    if (on_read_) on_read_(got);
+    return got;
+}
+
+std::unique_ptr<ByteStream> read_ahead(ByteStream& source) {
+    return std::make_unique<ReadAhead>(source);
+}
+
+Error damaged_archive(std::string_view reason) {
+    return Error(fmt::format("it is cut off or damaged ({})", reason), {"to mend it: download it again"});
+}
+
+}  // namespace cudaenv

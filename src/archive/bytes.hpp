@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "platform/file.hpp"
+
+namespace cudaenv {
+
+inline constexpr std::size_t piece_size = std::size_t{256} << 10;
+
+// Bytes that are read once, in order.
+class ByteStream {
+public:
+    ByteStream() = default;
+    ByteStream(const ByteStream&) = delete;
+    ByteStream& operator=(const ByteStream&) = delete;
+    virtual ~ByteStream() = default;
+
+    // Valid until the next call; empty at the end.
+    std::string_view next();
+    // The first bytes, without using them up. Call it before next().
+    std::string_view peek();
+
+protected:
+    // Fills less than the buffer only at the end.
+    virtual std::size_t fill(std::span<char> buffer) = 0;
+    void forget_peeked() { peeked_ = false; }
+
+private:
+    std::string buffer_ = std::string(piece_size, '\0');
+    std::string_view piece_;
+    bool peeked_ = false;
+};
+
+// A part of a file. Zip and 7z need one, since their directory is at the end.
+class FileBytes : public ByteStream {
+public:
+    using Listener = std::function<void(std::uint64_t bytes)>;
+    FileBytes(File file, std::uint64_t offset, std::uint64_t size, Listener on_read = {});
+
+    std::uint64_t size() const { return size_; }
+    std::uint64_t position() const { return position_; }
+    void seek(std::uint64_t position);
+
+private:
+    std::size_t fill(std::span<char> buffer) override;
+
+    File file_;
+    std::uint64_t offset_;
+    std::uint64_t size_;
+    std::uint64_t position_ = 0;
+    Listener on_read_;
+};
+
+// The same bytes, produced by a second thread so that decompressing and writing overlap. `source` must outlive it.
+std::unique_ptr<ByteStream> read_ahead(ByteStream& source);
+
+// Decompresses with zlib itself, because libarchive ignores gzip's checksum. `source` must outlive it.
+std::unique_ptr<ByteStream> gunzip(ByteStream& source);
+
+Error damaged_archive(std::string_view reason);
+
+}  // namespace cudaenv

@@ -1,0 +1,186 @@
+#include "archive/tree_writer.hpp"
+
+#include "archive/entry_names.hpp"
+#include "platform/files.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::uint64_t flush_step = std::uint64_t{8} << 20;
+constexpr std::size_t longest_path = 4096;
+constexpr std::size_t most_link_text = std::size_t{8} << 20;
+constexpr int longest_link_chain = 40;
+
+std::size_t hash_of(const std::string& text) {
+    return std::hash<std::string>()(text);
+}
+
+void push_parts(Strings& stack, const std::string& path) {
+    const Strings parts = split(path, '/');
+    stack.insert(stack.end(), parts.rbegin(), parts.rend());
+}
+
+}  // namespace
+
+TreeWriter::TreeWriter(Path root, const UnpackOptions& options) : root_(std::move(root)), options_(options) {
+    if (!list_folder(root_).empty()) throw Error(fmt::format("{} is not empty", root_));
+    make_folders(root_);
+}
+
+void TreeWriter::require_room(std::uint64_t bytes) const {
+    if (bytes > options_.limits.bytes - bytes_) throw past_limit(human_size(options_.limits.bytes) + " unpacked");
+}
+
+void TreeWriter::announce(std::uint64_t size) {
+    if (std::max(++entries_, claims_.size()) > options_.limits.entries)
+        throw past_limit(fmt::format("{} entries", options_.limits.entries));
+    require_room(size);
+}
+
+void TreeWriter::pass_over(ByteStream& content) {
+    for (auto piece = content.next(); !piece.empty(); piece = content.next()) {
+        require_room(piece.size());
+        bytes_ += piece.size();
+    }
+}
+
+void TreeWriter::copy(ByteStream& content, File file) {
+    std::uint64_t unflushed = 0;
+    for (auto piece = content.next(); !piece.empty(); piece = content.next()) {
+        require_room(piece.size());
+        bytes_ += piece.size();
+        file.write(piece);
+        unflushed += piece.size();
+        if (unflushed >= flush_step) {
+            file.start_flush();
+            unflushed = 0;
+        }
+    }
+    file.start_flush();
+}
+
+void TreeWriter::check_name(const std::string& path) const {
+    if (path.empty()) throw unsafe_entry(".", "would replace the tree itself");
+    if (path.size() > longest_path) throw past_limit(fmt::format("{} bytes in a path", longest_path));
+    if (static_cast<std::size_t>(std::ranges::count(path, '/')) >= options_.limits.path_depth)
+        throw past_limit(fmt::format("{} folders inside each other", options_.limits.path_depth));
+    if (options_.windows_names && std::ranges::any_of(split(path, '/'), is_reserved_on_windows))
+        throw unsafe_entry(path, "has a name that Windows reserves");
+}
+
+void TreeWriter::claim(const std::string& path, Use use) {
+    check_name(path);
+    const Claim wanted{hash_of(path), use};
+    const auto [held, is_new] = claims_.emplace(hash_of(options_.windows_names ? lower(path) : path), wanted);
+    if (is_new) {
+        add_folder(entry_folder(path));
+        if (use == Use::folder) make_folders(below(root_, path));
+        return;
+    }
+    const Claim earlier = held->second;
+    if (earlier.spelling != wanted.spelling) throw unsafe_entry(path, "differs from another only in letter case");
+    if (earlier.use == Use::folder && use == Use::folder) return;
+    if (earlier.use != use && (earlier.use == Use::link || use == Use::link))
+        throw unsafe_entry(path, "is a link, and another entry would be written through it");
+    throw unsafe_entry(path, "appears twice");
+}
+
+void TreeWriter::add_folder(const std::string& path) {
+    if (!path.empty()) claim(path, Use::folder);
+}
+
+Path TreeWriter::write_file(const std::string& path, ByteStream& content, bool executable) {
+    claim(path, Use::file);
+    Path file = below(root_, path);
+    copy(content, File::create(file, executable));
+    return file;
+}
+
+void TreeWriter::refill_file(const std::string& path, ByteStream& content, bool executable) {
+    const Path file = below(root_, path);
+    if (!is_file(file)) throw unsafe_entry(path, "is linked to, but is no file of the archive");
+    remove_tree(file);
+    copy(content, File::create(file, executable));
+}
+
+void TreeWriter::hold_link(const std::string& path, const std::string& target) {
+    claim(path, Use::link);
+    link_text_ += path.size() + target.size();
+    if (target.size() > longest_path) throw past_limit(fmt::format("{} bytes in a path", longest_path));
+    if (link_text_ > most_link_text) throw past_limit(human_size(most_link_text) + " in the names of links");
+}
+
+void TreeWriter::add_symbolic_link(const std::string& path, const std::string& target) {
+    if (target.empty()) throw unsafe_entry(path, "is a link to nothing");
+    if (target.starts_with('/') || target.find_first_of("\\:") != std::string::npos)
+        throw unsafe_entry(path, "is a link that leads out of the tree, to " + target.substr(0, longest_path));
+    hold_link(path, target);
+    symbolic_links_.emplace(path, target);
+}
+
+void TreeWriter::add_hard_link(const std::string& path, const std::string& target) {
+    hold_link(path, target);
+    hard_links_.emplace_back(path, target);
+}
+
+// Follows links as the system would, since `a/..` lies elsewhere when `a` is a link itself.
+std::string TreeWriter::resolve(const std::string& link) const {
+    std::string reached;
+    Strings ahead;
+    push_parts(ahead, link);
+    for (int followed = 0; !ahead.empty();) {
+        const std::string part = std::move(ahead.back());
+        ahead.pop_back();
+        if (part.empty() || part == ".") continue;
+        if (part == ".." && reached.empty()) throw unsafe_entry(link, "is a link that leads out of the tree");
+        reached = part == ".." ? entry_folder(reached) : join_entry_path(reached, part);
+        const auto next = symbolic_links_.find(reached);
+        if (next == symbolic_links_.end()) continue;
+        if (++followed > longest_link_chain) throw unsafe_entry(link, "is a link that goes round in a circle");
+        reached = entry_folder(reached);
+        push_parts(ahead, next->second);
+    }
+    return reached;
+}
+
+void TreeWriter::copy_for_link(const Path& from, const std::string& path) {
+    check_name(path);
+    announce(stamp_of(from).size);
+    if (is_file(from)) {
+        bytes_ += stamp_of(from).size;
+        hard_link_or_copy(from, below(root_, path));
+    } else if (is_folder(from) && !is_within(below(root_, path), from)) {
+        make_folders(below(root_, path));
+        for (const auto& name : list_folder(from)) copy_for_link(from / name, join_entry_path(path, name));
+    }
+}
+
+void TreeWriter::make_links() {
+    for (const auto& [path, target] : hard_links_) {
+        const Path file = below(root_, resolve(target));
+        if (!is_file(file)) throw unsafe_entry(path, "is a hard link to no file of the archive");
+        copy_for_link(file, path);
+    }
+    // Folders are copied last, with the links that they hold.
+    std::vector<std::pair<Path, std::string>> folder_copies;
+    for (const auto& [path, target] : symbolic_links_) {
+        throw_if_interrupted();
+        const std::string reached = resolve(path);
+        if (options_.symbolic_links) {
+            // Straight to what was checked, so that a disk that ignores letter case cannot take another way.
+            const bool is_sibling = !contains(target, "/");
+            const Path direct = Path("/" + reached).lexically_relative("/" + entry_folder(path));
+            make_link(is_sibling ? Path(target) : direct, below(root_, path));
+            continue;
+        }
+        if (!reached.empty()) check_name(reached);
+        if (is_file(below(root_, reached))) {
+            copy_for_link(below(root_, reached), path);
+        } else if (!reached.empty()) {
+            folder_copies.emplace_back(below(root_, reached), path);
+        }
+    }
+    for (const auto& [folder, path] : folder_copies) copy_for_link(folder, path);
+}
+
+}  // namespace cudaenv

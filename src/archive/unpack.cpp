@@ -1,0 +1,107 @@
+#include "archive/unpack.hpp"
+
+#include "archive/entry_names.hpp"
+#include "archive/reader.hpp"
+#include "archive/tree_writer.hpp"
+#include "platform/files.hpp"
+
+namespace cudaenv {
+namespace {
+
+using Kind = ArchiveEntry::Kind;
+using Action = Placement::Action;
+
+// Which archive is being read.
+struct Level {
+    std::string folder;
+    std::size_t nesting = 1;
+};
+
+class Unpacker {
+public:
+    Unpacker(const Path& destination, const UnpackOptions& options) : options_(options), tree_(destination, options) {}
+
+    void run(FileBytes& source) {
+        unpack(source, {});
+        tree_.make_links();
+    }
+
+private:
+    void unpack(ByteStream& source, const Level& level) {
+        if (level.nesting > options_.limits.nesting)
+            throw past_limit(fmt::format("{} archives inside each other", options_.limits.nesting));
+        const Format format = detect_format(source.peek());
+        if (is_wrapper(format)) {
+            const auto content = unwrap(source, format);
+            unpack(*read_ahead(*content), {level.folder, level.nesting + 1});
+        } else if (needs_seeking(format) && dynamic_cast<FileBytes*>(&source) == nullptr) {
+            unpack_from_copy(source, level);
+        } else {
+            ArchiveReader reader(source, format);
+            EntryBytes content(reader);
+            while (const auto entry = reader.next_entry()) take(*entry, content, level);
+        }
+        // Checksums come last, after the last entry.
+        if (!needs_seeking(format)) tree_.pass_over(source);
+    }
+
+    void unpack_from_copy(ByteStream& source, const Level& level) {
+        const Path copy = tree_.write_file(random_name(), source, false);
+        unpack(*std::make_unique<FileBytes>(File::open(copy), 0, stamp_of(copy).size), level);
+        remove_tree(copy);
+    }
+
+    Placement place(const std::string& name, const Level& level) const {
+        const std::string path = join_entry_path(level.folder, plain_entry_path(name));
+        if (!options_.place || path.empty()) return {Action::write, path};
+        Placement placement = options_.place(path);
+        if (!placement.path.empty()) placement.path = plain_entry_path(placement.path);
+        return placement;
+    }
+
+    void take(const ArchiveEntry& entry, ByteStream& content, const Level& level) {
+        throw_if_interrupted();
+        tree_.announce(entry.size);
+        const auto [action, path] = place(entry.name, level);
+        if (entry.kind == Kind::special) throw unsafe_entry(entry.name, "is a device, a FIFO or a socket");
+        // On a folder the bit only hands down the group, and shared disks set it everywhere.
+        if (entry.sets_identity && entry.kind != Kind::folder) throw unsafe_entry(entry.name, "is setuid or setgid");
+
+        if (action == Action::skip) {
+            tree_.pass_over(content);
+        } else if (entry.kind == Kind::folder) {
+            tree_.add_folder(path);
+        } else if (entry.kind == Kind::symbolic_link) {
+            tree_.add_symbolic_link(path, entry.target);
+        } else if (entry.kind == Kind::hard_link) {
+            const std::string target = place(entry.target, level).path;
+            // In cpio the content comes with the last of a file's names.
+            if (entry.size > 0) tree_.refill_file(target, content, entry.executable);
+            tree_.add_hard_link(path, target);
+        } else if (action == Action::unpack) {
+            unpack(content, {path, level.nesting + 1});
+        } else {
+            tree_.write_file(path, content, entry.executable);
+        }
+    }
+
+    const UnpackOptions& options_;
+    TreeWriter tree_;
+};
+
+}  // namespace
+
+void unpack_archive(const ArchiveSource& source, const Path& destination, const UnpackOptions& options) {
+    File file = File::open(source.file);
+    const std::uint64_t available = file.size() - std::min(source.offset, file.size());
+    try {
+        if (source.size > available) throw damaged_archive("the file is shorter than it says");
+        FileBytes bytes(std::move(file), source.offset, source.size.value_or(available), options.on_read);
+        Unpacker(destination, options).run(bytes);
+    } catch (const Error& error) {
+        if (error.status() == exit_status::interrupted) throw;
+        throw Error(fmt::format("cannot unpack {}: {}", source.file, error.what()), error.details(), error.status());
+    }
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,25 @@
+#include "cli/command.hpp"
+#include "cudnn/build_cuda.hpp"
+#include "platform/child_task.hpp"
+#include "platform/library.hpp"
+
+namespace cudaenv {
+namespace {
+
+int run(Context& /*context*/, const Arguments& arguments) {
+    return answer_parent([&] {
+        const Library library(arguments.get("LIBRARY"));
+        return Value(static_cast<std::int64_t>(library.function<std::size_t()>("cudnnGetCudartVersion")()));
+    });
+}
+
+}  // namespace
+
+Command internal_cudnn_cuda_command() {
+    return {.name = cudnn_cuda_command,
+            .summary = "ask a cuDNN library which CUDA it was built with",
+            .options = {{.name = "LIBRARY", .help = "the library's path", .required = true}},
+            .run = run};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,76 @@
+#include "cudnn/add.hpp"
+
+#include "cudnn/tree.hpp"
+#include "platform/files.hpp"
+#include "select/activation.hpp"
+#include "store/catalog_file.hpp"
+#include "store/transaction.hpp"
+
+namespace cudaenv {
+namespace {
+
+using Outcome = AddedCudnn::Outcome;
+
+bool repair(const Store& store, const Cudnn& entry, const Path& fresh) {
+    replace_file(fresh / ownership_file, format_catalog({.cudnn = {entry}}, store));
+    return restore_lost_files(fresh, entry.root);
+}
+
+AddedCudnn register_tree(Transaction& transaction, const Cudnn& entry, const Path& tree) {
+    auto& entries = transaction.catalog().cudnn;
+    const auto earlier = std::ranges::find_if(entries, [&](const Cudnn& other) {
+        return other.version == entry.version && other.cuda == entry.cuda && other.platform == entry.platform;
+    });
+    if (earlier == entries.end()) return {transaction.adopt(tree, entry), Outcome::added};
+
+    const Path& root = earlier->root;
+    const bool was_ours = earlier->is_isolated() && root.parent_path() == transaction.store().cudnn();
+    if (was_ours && is_folder(root)) {
+        // In place, since builds have recorded this path. A tree that was moved behind a link is only completed too.
+        return {*earlier, repair(transaction.store(), *earlier, tree) ? Outcome::repaired : Outcome::unchanged};
+    }
+    // One that was registered where it lies gives way to the isolated copy, and keeps its files.
+    entries.erase(earlier);
+    return {transaction.adopt(tree, entry), was_ours ? Outcome::repaired : Outcome::added};
+}
+
+std::vector<AddedCudnn> isolate(const Context& context, const Paths& sources, const Version& cuda) {
+    clear_abandoned_staging(context.store());
+    const Staging staging(context.store());
+    const auto numbered = [&](const char* kind, std::size_t at) {
+        return staging.folder() / fmt::format("{}-{}", kind, at);
+    };
+
+    std::vector<CudnnPart> parts;
+    for (std::size_t at = 0; at < sources.size(); ++at)
+        append(parts, read_cudnn_source(sources[at], numbered("source", at)));
+    const auto builds = assemble_builds(context, parts, cuda);
+    for (std::size_t at = 0; at < builds.size(); ++at) arrange_tree(builds[at], numbered("tree", at), staging.folder());
+    throw_if_interrupted();
+
+    Transaction transaction(context.store());
+    std::vector<AddedCudnn> added;
+    for (std::size_t at = 0; at < builds.size(); ++at)
+        added.push_back(register_tree(transaction, builds[at].entry, numbered("tree", at)));
+    if (std::ranges::any_of(added, [](const AddedCudnn& one) { return one.outcome != Outcome::unchanged; }))
+        transaction.commit();
+    return added;
+}
+
+}  // namespace
+
+std::vector<AddedCudnn> add_cudnn(Context& context, const Paths& sources, const Version& cuda) {
+    for (const auto& source : sources) {
+        if (is_file(source) || is_folder(source)) continue;
+        throw Error(fmt::format("there is no archive or folder {}", source),
+                    {"to mend it: give the path of a cuDNN download, from https://developer.nvidia.com/cudnn"});
+    }
+    context.catalog();  // a store that cannot be read is refused before the slow work
+    auto added = isolate(context, sources, cuda);
+    refresh_derived_files(context, [&](const Toolkit& toolkit) {
+        return std::ranges::any_of(added, [&](const AddedCudnn& one) { return one.cudnn.fits(toolkit.version); });
+    });
+    return added;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "select/context.hpp"
+
+namespace cudaenv {
+
+struct AddedCudnn {
+    enum class Outcome { added, repaired, unchanged };
+    Cudnn cudnn;
+    Outcome outcome = Outcome::added;
+};
+
+// Gives every cuDNN build in these archives and folders a tree of its own: all of them or, after an error, none.
+// `cuda` may be empty. The paths are absolute.
+std::vector<AddedCudnn> add_cudnn(Context& context, const Paths& sources, const Version& cuda);
+
+}  // namespace cudaenv

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cudnn/builds.hpp"
+
+namespace cudaenv {
+
+// Makes the isolated tree of a build in the new folder `tree`, and flushes it.
+// Files below `scratch` are cudaenv's own and are linked; all others are copied.
+void arrange_tree(const CudnnBuild& build, const Path& tree, const Path& scratch);
+
+// Moves into `tree` those files of `fresh` that it lacks, or has only the start of. Returns whether there were any.
+bool restore_lost_files(const Path& fresh, const Path& tree);
+
+}  // namespace cudaenv
