@@ -116,6 +116,8 @@ ArchiveReader::ArchiveReader(ByteStream& source, Format format)
     const int status = archive_read_open(handle_.get(), this, nullptr, Callbacks::read, nullptr);
     if (status != ARCHIVE_OK && !failure_ && needs_seeking(format)) throw damaged_archive("its directory is missing");
     check(status);
+    // Too few bytes for the filter to recognise would pass through unchanged.
+    if (is_wrapper(format) && archive_filter_count(handle_.get()) < 2) throw damaged_archive("it ends in its header");
 }
 
 void ArchiveReader::enable_format() {
