@@ -1,0 +1,125 @@
+#include "verify/verify.hpp"
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+
+namespace cudaenv {
+namespace {
+
+Value json_of(const Report& report) {
+    Value stages = Value::list();
+    for (const auto& stage : report.stages) {
+        stages.add(Value::object({{"name", stage.name},
+                                  {"status", to_text(stage.status)},
+                                  {"detail", stage.detail},
+                                  {"fix", json_or_null(stage.fix)},
+                                  {"log", stage.log}}));
+    }
+    Value warnings = Value::list();
+    for (const auto& warning : report.warnings) {
+        warnings.add(Value::object({{"detail", warning.what}, {"fix", json_or_null(warning.fix)}}));
+    }
+    return Value::object({{"result", to_text(report.result())},
+                          {"toolkit", json_or_null(report.toolkit)},
+                          {"cudnn", json_or_null(report.cudnn)},
+                          {"compiled_with", json_or_null(report.compiled_with)},
+                          {"stages", stages},
+                          {"warnings", warnings}});
+}
+
+void print_stage(const Variables& variables, const Stage& stage) {
+    constexpr std::array tones{Tone::good, Tone::doubtful, Tone::bad};
+    print_marked(variables, tones.at(static_cast<std::size_t>(stage.status)),
+                 fmt::format("{:9}", to_text(stage.status)), fmt::format("{:15}{}", stage.name, stage.detail));
+    for (const auto& line : stage.log) print_line(fmt::format("{:24}| {}", "", line));
+    if (!stage.fix.empty()) print_line(fmt::format("{:24}to mend it: {}", "", stage.fix));
+}
+
+void print_report(const Variables& variables, const Report& report) {
+    for (const auto& stage : report.stages) print_stage(variables, stage);
+    print_line("");
+    switch (report.result()) {
+        case Report::Result::verified:
+            return print_marked(variables, Tone::good, "verified", ": the kernel ran, and its result was right");
+        case Report::Result::not_run:
+            return print_marked(variables, Tone::doubtful, "not run", ": the kernel was built, but no GPU has run it");
+        case Report::Result::failed:
+            return print_marked(variables, Tone::bad, "failed", " at the " + report.decisive_stage().name + " stage");
+    }
+}
+
+void print_summary(const std::vector<Report>& reports) {
+    const auto or_dash = [](const std::string& text) { return text.empty() ? "-" : text; };
+    std::vector<Strings> rows{{"TOOLKIT", "CUDNN", "COMPILED WITH", "RESULT", "DETAIL"}};
+    for (const auto& report : reports) {
+        rows.push_back({report.toolkit, or_dash(report.cudnn), or_dash(report.compiled_with), to_text(report.result()),
+                        report.decisive_stage().detail});
+    }
+    print_table(rows);
+    for (const auto& report : reports) {
+        const std::string& fix = report.decisive_stage().fix;
+        if (!fix.empty()) print_line(fmt::format("to mend {}: {}", report.toolkit, fix));
+    }
+}
+
+std::vector<Report> verify_all(const Context& context, const Arguments& arguments, VerifyDepth depth) {
+    if (arguments.has("SPEC")) throw usage_error("--all takes no SPEC", "give one or the other");
+    auto toolkits = context.catalog().toolkits;
+    if (toolkits.empty()) throw Error("no CUDA toolkit is registered", {"`cudaenv scan` finds what is installed"});
+    std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
+    Overrides overrides = read_overrides(arguments);
+    std::vector<Report> reports;
+    for (const auto& toolkit : toolkits) {
+        overrides.toolkit = Spec{Spec::Kind::name, toolkit.name};
+        reports.push_back(verify(context, find_request(context, overrides), depth));
+        reports.back().toolkit = toolkit.name;
+    }
+    return reports;
+}
+
+int status_of(const std::vector<Report>& reports, VerifyDepth depth) {
+    const auto any = [&](Report::Result result) { return std::ranges::count(reports, result, &Report::result) > 0; };
+    if (any(Report::Result::failed)) return exit_status::failed;
+    return depth == VerifyDepth::run && any(Report::Result::not_run) ? exit_status::not_run : exit_status::done;
+}
+
+void print_warnings(const Report& report) {
+    for (const auto& warning : report.warnings) {
+        warn(fmt::format("CUDA {}: {}", report.toolkit, warning.what),
+             warning.fix.empty() ? Strings() : Strings{"to mend it: " + warning.fix});
+    }
+}
+
+int run(Context& context, const Arguments& arguments) {
+    catch_interrupts();
+    const auto depth = arguments.has("--compile-only") ? VerifyDepth::compile_only : VerifyDepth::run;
+    const bool all = arguments.has("--all");
+    const auto reports = all ? verify_all(context, arguments, depth)
+                             : std::vector{verify(context, read_request(context, arguments), depth)};
+    if (arguments.has("--json")) {
+        Value documents = Value::list();
+        for (const auto& report : reports) documents.add(json_of(report));
+        print_json(all ? documents : documents.items().front());
+    } else if (all) {
+        print_summary(reports);
+    } else {
+        print_report(context.variables(), reports.front());
+    }
+    for (const auto& report : reports) print_warnings(report);
+    return status_of(reports, depth);
+}
+
+}  // namespace
+
+Command verify_command() {
+    return {"verify",
+            Group::checking,
+            "prove that the selection works: compile a kernel, run it on each GPU and check its result",
+            "cudaenv verify 12.4",
+            selection_options({{"--all", "", "verify every registered toolkit"},
+                               {"--compile-only", "", "build and load, but leave the driver and the GPUs out"},
+                               json_option()}),
+            run};
+}
+
+}  // namespace cudaenv

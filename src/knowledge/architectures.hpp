@@ -1,0 +1,35 @@
+#pragma once
+
+#include "knowledge/knowledge.hpp"
+
+namespace cudaenv {
+
+struct Architecture {
+    Version capability;
+    std::string name;       // such as Ampere; may be empty
+    Version first_toolkit;  // the toolkits that build machine code for it
+    Version last_toolkit;   // empty while the newest still does
+    bool embedded = false;
+
+    // Such as "CUDA 9.0 to 12.x".
+    std::string toolkits() const;
+};
+
+// The row of this capability or, for one that has none, the nearest below it of the same major.
+std::optional<Architecture> find_architecture(const Knowledge& knowledge, const Version& capability);
+
+// What a compiler is asked to build for.
+struct Target {
+    Version capability;
+    bool machine_code = false;  // else PTX, which the driver translates
+
+    std::string virtual_name() const;  // compute_86
+    std::string name() const;          // sm_86 for machine code, else the virtual name
+    bool operator==(const Target&) const = default;
+};
+
+// What this toolkit can build that runs on such a GPU, best first: its own machine code, then ever older PTX.
+// Empty when the GPU is older than the toolkit. With no capability: for the newest GPU that the toolkit knows.
+std::vector<Target> targets_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability = {});
+
+}  // namespace cudaenv

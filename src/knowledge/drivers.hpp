@@ -1,0 +1,31 @@
+#pragma once
+
+#include "knowledge/knowledge.hpp"
+#include "platform/host.hpp"
+
+namespace cudaenv {
+
+// Either may be empty when it is not known.
+struct DriverNeed {
+    Version lowest;  // runs the toolkit's programs
+    Version full;    // also translates its PTX
+};
+DriverNeed driver_need(const Knowledge& knowledge, const Version& toolkit, bool windows = on_windows);
+
+enum class DriverFit {
+    full,
+    minor_version,  // machine code runs; the toolkit's PTX does not
+    too_old
+};
+// `ceiling` is the newest CUDA that the driver reports. `driver` is its own version, and may be empty.
+DriverFit driver_fit(const Knowledge& knowledge, const Version& toolkit, const Version& ceiling,
+                     const Version& driver = {}, bool windows = on_windows);
+
+struct DriverAdvice {
+    std::string cause;
+    std::string fix;
+};
+// What a CUresult means for a user.
+std::optional<DriverAdvice> driver_advice(const Knowledge& knowledge, std::int64_t code);
+
+}  // namespace cudaenv

@@ -1,0 +1,91 @@
+#include <boost/filesystem/operations.hpp>
+
+#include "platform/files.hpp"
+#include "platform/host.hpp"
+#include "platform/process.hpp"
+#include "verify/host_compilers.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr const char* usual_compiler = on_windows ? "cl" : "g++";
+
+// `name` is a program, a command with flags as CUDAHOSTCXX allows, or a folder as -ccbin does.
+CompilerCandidate named(const std::string& name, const std::string& setting, const Variables& variables) {
+    auto program = Path(name).has_parent_path() && is_folder(name) ? program_in(name, usual_compiler, variables)
+                                                                   : find_program(name, variables);
+    if (!program) program = find_program(std::string(before(name, " -")), variables);
+    return {name, program.value_or(Path()), setting};
+}
+
+std::string compiler_in_flags(const std::string& flags) {
+    for (const char* option : {"-ccbin=", "-ccbin ", "--compiler-bindir=", "--compiler-bindir "}) {
+        const auto rest = trim(after(flags, option));
+        if (!rest.empty()) return std::string(rest.starts_with('"') ? before(rest.substr(1), "\"") : before(rest, " "));
+    }
+    return {};
+}
+
+// What has been asked for, strongest first, and last what nvcc takes when nothing is.
+std::vector<CompilerCandidate> configured(const Layout& layout, const Path& stored, const Variables& variables) {
+    std::vector<CompilerCandidate> found;
+    const auto add = [&](const std::string& name, const std::string& setting) {
+        if (!name.empty()) found.push_back(named(name, name == stored.string() ? "" : setting, variables));
+    };
+    for (const char* flags : {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"})
+        add(compiler_in_flags(variables.get(flags)), flags);
+    for (const char* setting : {"NVCC_CCBIN", "CUDAHOSTCXX"}) add(variables.get(setting), setting);
+    add(stored.string(), "");
+    add(layout.compiler_wrappers.string(), "");
+    add(usual_compiler, "");
+    return found;
+}
+
+// g++-12 is a compiler; g++-wrapper is not known to be one.
+Paths numbered(const Path& folder, const std::string& name) {
+    const auto version = [&](const Path& program) { return Version::parse(after(name_of(program), name + "-")); };
+    Paths programs = find_paths(folder, name + "-*");
+    std::erase_if(programs, [&](const Path& program) { return !version(program); });
+    std::ranges::sort(programs, std::greater(), version);
+    return programs;
+}
+
+// GCC first, since nvcc is tried most with it.
+Paths installed(const Layout& layout, const Variables& variables) {
+    if (on_windows) return find_programs(usual_compiler, variables);
+    Paths folders = variables.folders("PATH");
+    folders.push_back(layout.root / "bin");
+    Paths programs;
+    for (const std::string name : {"g++", "clang++"}) {
+        for (const auto& folder : folders) {
+            programs.push_back(folder / name);
+            append(programs, numbered(folder, name));
+            append(programs, find_paths(folder, host_architecture() + "-conda*-linux-gnu-" + name));
+        }
+    }
+    std::erase_if(programs, [](const Path& program) { return !is_executable(program); });
+    return programs;
+}
+
+}  // namespace
+
+std::vector<CompilerCandidate> find_host_compilers(const Layout& layout, const Path& stored,
+                                                   const Variables& variables) {
+    auto candidates = configured(layout, stored, variables);
+    for (const auto& program : installed(layout, variables)) candidates.push_back({program.string(), program, ""});
+
+    std::vector<CompilerCandidate> distinct;
+    Paths seen;
+    for (auto& candidate : candidates) {
+        if (!candidate.program.empty()) candidate.program = boost::filesystem::absolute(candidate.program);
+        const Path file = candidate.program.empty() ? Path() : real_path(candidate.program);
+        // Every compiler behind ccache is one file.
+        const Path identity = name_of(file) == "ccache" ? candidate.program : file;
+        if (!distinct.empty() && (file.empty() || holds(seen, identity))) continue;
+        seen.push_back(identity);
+        distinct.push_back(candidate);
+    }
+    return distinct;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "select/context.hpp"
+
+namespace cudaenv {
+
+struct Gpu {
+    int index = 0;  // as CUDA counts, after CUDA_VISIBLE_DEVICES
+    std::string name;
+    Version capability;
+    std::uint64_t memory = 0;
+
+    // Such as "GPU 0 (Tesla T4, 7.5)".
+    std::string title() const;
+};
+
+struct Driver {
+    enum class State {
+        ready,   // it has at least one GPU
+        no_gpu,  // it loads and gives its versions
+        absent,
+        broken  // a stub, a mismatch with the kernel module, a crash or a hang
+    };
+    State state = State::absent;
+    Path file;
+    Version version;           // empty when it cannot be told
+    std::string version_text;  // the same with its leading zeros, as in 535.309.01
+    Version ceiling;           // the newest CUDA that it supports in full
+    std::vector<Gpu> gpus;
+    std::string problem;  // unless it is ready
+    std::string fix;
+
+    // "driver 535.309.01", or "the driver".
+    std::string title() const;
+};
+
+// Asks the driver that a program would load under `variables`, in a child with a time limit.
+Driver query_driver(const Context& context, const Variables& variables);
+
+}  // namespace cudaenv

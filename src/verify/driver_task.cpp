@@ -1,0 +1,78 @@
+#include <array>
+
+#include "core/version.hpp"
+#include "platform/files.hpp"
+#include "verify/driver_api.hpp"
+#include "verify/tasks.hpp"
+
+namespace cudaenv {
+namespace {
+
+// CUdevice_attribute.
+constexpr int capability_major = 75;
+constexpr int capability_minor = 76;
+
+std::string version_from_nvml() {
+    try {
+        const Library nvml(on_windows ? "nvml.dll" : "libnvidia-ml.so.1");
+        std::array<char, 80> text{};
+        if (nvml.function<int()>("nvmlInit_v2")() != 0) return {};
+        nvml.function<int(char*, unsigned)>("nvmlSystemGetDriverVersion")(text.data(), text.size() - 1);
+        return text.data();
+    } catch (const Error&) {
+        return {};  // containers often lack it, and the ceiling is what matters
+    }
+}
+
+// The file's name has it, except on Windows, on Tegra and under WSL, where it ends in 1.1.
+std::string driver_version(const Path& file) {
+    const std::string named(after(name_of(real_path(file)), ".so."));
+    return Version::leading(named)[0] > 1 ? named : version_from_nvml();
+}
+
+Value describe_gpu(const DriverApi& driver, int index) {
+    int device = 0;
+    int major = 0;
+    int minor = 0;
+    std::size_t memory = 0;
+    std::array<char, 256> name{};
+    driver.call<int*, int>("cuDeviceGet", &device, index);
+    driver.call<char*, int, int>("cuDeviceGetName", name.data(), name.size() - 1, device);
+    driver.call<int*, int, int>("cuDeviceGetAttribute", &major, capability_major, device);
+    driver.call<int*, int, int>("cuDeviceGetAttribute", &minor, capability_minor, device);
+    driver.call<std::size_t*, int>("cuDeviceTotalMem_v2", &memory, device);
+    return Value::object({{"name", std::string(name.data())},
+                          {"capability", fmt::format("{}.{}", major, minor)},
+                          {"memory", static_cast<std::int64_t>(memory)}});
+}
+
+Value describe(const DriverApi& driver) {
+    const Path file = driver.library().file();
+    int ceiling = 0;
+    driver.attempt<int*>("cuDriverGetVersion", &ceiling);  // needs neither cuInit nor a GPU
+    const int code = driver.attempt<unsigned>("cuInit", 0);
+    int count = 0;
+    if (code == 0) driver.call<int*>("cuDeviceGetCount", &count);
+    Value gpus = Value::list();
+    for (int index = 0; index < count; ++index) gpus.add(describe_gpu(driver, index));
+    return Value::object({{"file", file.string()},
+                          {"version", driver_version(file)},
+                          {"ceiling", std::int64_t{ceiling}},
+                          {"code", std::int64_t{code}},
+                          {"failure", code == 0 ? "" : driver.failure("cuInit", code)},
+                          {"gpus", gpus}});
+}
+
+}  // namespace
+
+Value describe_driver_task() {
+    std::optional<DriverApi> driver;
+    try {
+        driver.emplace();
+    } catch (const Error& error) {
+        return Value::object({{"not_loaded", error.what()}});
+    }
+    return describe(*driver);
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,55 @@
+#include "verify/host_compilers.hpp"
+
+#include "platform/child_task.hpp"
+#include "platform/files.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::optional<HostCompiler> identify_msvc(const Path& program, const std::string& banner) {
+    // The words of the banner are translated; its first number with three fields is the version.
+    for (const auto& word : split(banner, ' ')) {
+        const Version version = Version::leading(word);
+        if (version.size() >= 3) return HostCompiler{program, CompilerFamily::msvc, version[0] * 100 + version[1]};
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::string HostCompiler::title() const {
+    return fmt::format("{} {} ({})", to_text(family), version, program);
+}
+
+std::optional<HostCompiler> identify_compiler(const Path& program, const Variables& variables) {
+    const auto limit = time_limit(variables, std::chrono::seconds(30));
+    const bool msvc = same_ignoring_case(program.stem().string(), "cl");
+    std::string output;
+    try {
+        output =
+            run_captured({program, msvc ? Strings() : Strings{"-E", "-dM", "-x", "c++", "-"}, variables}, limit).output;
+    } catch (const Error&) {
+        throw_if_interrupted();
+        return std::nullopt;
+    }
+    if (msvc) return identify_msvc(program, output);
+    // Clang defines __GNUC__ too.
+    if (const auto major = defined_number(output, "__clang_major__"))
+        return HostCompiler{program, CompilerFamily::clang, *major};
+    if (const auto major = defined_number(output, "__GNUC__"))
+        return HostCompiler{program, CompilerFamily::gcc, *major};
+    return std::nullopt;
+}
+
+std::optional<CompilerRange> accepted_compilers(const Knowledge& knowledge, const Layout& layout,
+                                                const Version& toolkit, CompilerFamily family) {
+    for (const auto& folder : layout.headers) {
+        for (const char* name : {"crt/host_config.h", "host_config.h"}) {
+            const auto header = read_file(below(folder.path, name));
+            if (const auto range = range_in_host_config(header.value_or(""), family)) return range;
+        }
+    }
+    return known_compiler_range(knowledge, toolkit, family);
+}
+
+}  // namespace cudaenv

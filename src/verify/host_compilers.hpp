@@ -1,0 +1,37 @@
+#pragma once
+
+#include "discover/layout.hpp"
+#include "knowledge/compilers.hpp"
+#include "platform/variables.hpp"
+
+namespace cudaenv {
+
+// A compiler that might serve nvcc.
+struct CompilerCandidate {
+    std::string name;     // as it was asked for
+    Path program;         // empty when there is no such program
+    std::string setting;  // the variable that names it, if one does
+};
+
+// In the order to try them. The first is the one that the user's own builds get, and is listed even when it is missing.
+// `stored` is the toolkit's host compiler, and may be empty.
+std::vector<CompilerCandidate> find_host_compilers(const Layout& layout, const Path& stored,
+                                                   const Variables& variables);
+
+struct HostCompiler {
+    Path program;
+    CompilerFamily family = CompilerFamily::gcc;
+    std::uint64_t version = 0;  // the major, or _MSC_VER
+
+    // Such as "GCC 12 (/usr/bin/g++)".
+    std::string title() const;
+};
+
+// Runs it, since a name proves nothing. None when it does not answer as a compiler does.
+std::optional<HostCompiler> identify_compiler(const Path& program, const Variables& variables);
+
+// From the toolkit's host_config.h, else from the registry.
+std::optional<CompilerRange> accepted_compilers(const Knowledge& knowledge, const Layout& layout,
+                                                const Version& toolkit, CompilerFamily family);
+
+}  // namespace cudaenv

@@ -1,0 +1,132 @@
+#include "platform/files.hpp"
+#include "verify/stages.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::chrono::seconds load_limit{60};
+
+// The checks below throw an Error whose one detail is the fix.
+
+Error wrong_file(const Path& loaded, const std::string& selected) {
+    return Error(
+        fmt::format("{} loads, which is not the file of the selected {}", loaded, selected),
+        {on_windows ? "delete that copy: Windows looks in its own folders before PATH"
+                    : "take it out of LD_PRELOAD, and any -rpath out of NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS; "
+                      "else the selected copy is incomplete or for another processor"});
+}
+
+// A view is made of links, so it is the files behind them that count.
+std::string require_toolkit_file(const Subject& subject, const Path& loaded) {
+    for (const auto& folder : subject.layout().libraries) {
+        if (is_same_file(folder.path / loaded.filename(), loaded)) return real_path(loaded).string();
+    }
+    throw wrong_file(loaded, "toolkit");
+}
+
+Value ask_library(const Subject& subject, const std::string& task, const std::string& name) {
+    const ChildAnswer answer = subject.ask({task, name}, load_limit);
+    if (answer.value) return *answer.value;
+    throw Error(fmt::format("{} does not load: {}", name, answer.problem),
+                {"install the library that is named as missing or damaged"});
+}
+
+// What the program that nvcc built says of itself.
+struct ProbeFacts {
+    Paths runtimes;
+    Version runtime_header;
+    Version cudnn_header;
+};
+
+ProbeFacts ask_probe(const Subject& subject, const Path& program) {
+    const Finished finished = subject.run(program, {}, load_limit);
+    if (!finished.succeeded()) {
+        throw Error("the program that nvcc built does not start: " + describe_failure(finished),
+                    {finished.status == exit_status::not_executable
+                         ? "set TMPDIR to a folder from which programs may run"
+                         : "install the library that is named as missing or damaged"});
+    }
+    ProbeFacts facts;
+    for (const auto& line : split_lines(finished.output)) {
+        const std::string value(after(line, " "));
+        if (line.starts_with("runtime-header "))
+            facts.runtime_header = Version::from_cuda_number(parse_number(value).value_or(0));
+        if (line.starts_with("cudnn-header ")) facts.cudnn_header = Version::leading(value);
+        if (line.starts_with("library ") && matches_any({"libcudart.so*", "cudart64_*.dll"}, lower(name_of(value)))) {
+            facts.runtimes.emplace_back(value);
+        }
+    }
+    if (facts.runtimes.empty()) {
+        throw Error("the program that nvcc built loaded no CUDA runtime",
+                    {"take -cudart out of NVCC_APPEND_FLAGS for this check"});
+    }
+    if (facts.runtime_header[0] != subject.toolkit().version[0]) {
+        throw Error(fmt::format("nvcc compiled against the headers of CUDA {}", facts.runtime_header),
+                    {"take the other toolkit's include folder out of NVCC_PREPEND_FLAGS and CPATH"});
+    }
+    return facts;
+}
+
+std::string check_cudnn(const Subject& subject, const Version& compiled_header) {
+    const CudnnFiles& files = subject.cudnn();
+    const std::string get_again =
+        fmt::format("add a whole cuDNN for CUDA {}: cudaenv cudnn add ARCHIVE", subject.toolkit().version.first(2));
+    if (files.library.empty()) throw Error("cuDNN's library is missing", {get_again});
+
+    const Value answer = ask_library(subject, "cudnn", subject.cudnn_name());
+    const Path loaded = answer.text("file");
+    if (!is_same_file(loaded, files.library)) throw wrong_file(loaded, "cuDNN");
+
+    const Version version = cudnn_version_from_number(static_cast<std::uint64_t>(answer.number("version")));
+    const Version header = first_known({compiled_header, files.header_version});
+    if (!header.empty() && header != version) {
+        const bool foreign = header != files.header_version;
+        throw Error(fmt::format("cuDNN's header is {}, but its library {} is {}", header, files.library, version),
+                    {foreign ? "take the other cudnn.h out of the include folders that nvcc is given" : get_again});
+    }
+    if (const auto number = answer.number("cuda"); number > 0) {
+        const Version built_for = Version::from_cuda_number(static_cast<std::uint64_t>(number));
+        if (!subject.toolkit().version.starts_with(cuda_key(version, built_for))) {
+            throw Error(fmt::format("cuDNN {} ({}) was built for CUDA {}", version, files.library, built_for),
+                        {get_again});
+        }
+    }
+    return fmt::format("cuDNN {} ({}{})", version, files.library, header.empty() ? "" : "; its header agrees");
+}
+
+Strings check_libraries(const Subject& subject, const Build& build) {
+    ProbeFacts facts;
+    Strings checked;
+    if (!build.program.empty()) {
+        facts = ask_probe(subject, build.program);
+    } else {
+        checked.push_back(require_toolkit_file(subject, build.nvrtc));
+        if (const auto cudart = subject.library("cudart")) {
+            facts.runtimes.emplace_back(ask_library(subject, "locate", name_of(*cudart)).text("file"));
+        }
+    }
+    for (const auto& runtime : facts.runtimes) checked.push_back(require_toolkit_file(subject, runtime));
+    if (subject.has_cudnn()) checked.push_back(check_cudnn(subject, facts.cudnn_header));
+    return checked;
+}
+
+}  // namespace
+
+Version cudnn_version_from_number(std::uint64_t number) {
+    const auto value = static_cast<std::uint32_t>(number);
+    const std::uint32_t major_unit = value >= 90000 ? 10000 : 1000;
+    return {value / major_unit, value % major_unit / 100, value % 100};
+}
+
+bool check_loading(const Subject& subject, const Build& build, Report& report) {
+    try {
+        report.pass(stage_name::load, join(check_libraries(subject, build), ", "));
+        return true;
+    } catch (const Error& error) {
+        throw_if_interrupted();
+        report.fail(stage_name::load, error.what(), join(error.details(), "; "));
+        return false;
+    }
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "util/value.hpp"
+
+namespace cudaenv {
+
+struct Stage {
+    enum class Status { passed, skipped, failed };
+    std::string name;
+    Status status = Status::skipped;
+    std::string detail;
+    std::string fix;  // may be empty
+    Strings log;      // what a compiler said
+};
+std::string to_text(Stage::Status status);
+
+struct Report {
+    enum class Result { verified, not_run, failed };
+    struct Warning {
+        std::string what;
+        std::string fix;
+    };
+
+    std::string toolkit;  // its name; empty when none could be selected
+    std::string cudnn;
+    std::string compiled_with;  // "nvcc", "nvrtc", or empty
+    std::vector<Stage> stages;
+    std::vector<Warning> warnings;
+
+    void pass(std::string stage, std::string detail);
+    void skip(std::string stage, std::string reason, std::string fix = {});
+    void fail(std::string stage, std::string cause, std::string fix, Strings log = {});
+
+    // Verified only when the kernel ran and was right, and nothing failed.
+    Result result() const;
+    // The stage that best explains the result: the first that failed, else the run.
+    const Stage& decisive_stage() const;
+};
+std::string to_text(Report::Result result);
+
+// The names of the stages, which scripts read.
+namespace stage_name {
+inline constexpr const char* toolkit = "toolkit";
+inline constexpr const char* driver = "driver";
+inline constexpr const char* host_compiler = "host-compiler";
+inline constexpr const char* compile = "compile";
+inline constexpr const char* load = "load";
+inline constexpr const char* run = "run";
+inline constexpr const char* convolution = "convolution";
+}  // namespace stage_name
+
+}  // namespace cudaenv

@@ -1,0 +1,121 @@
+#include "knowledge/drivers.hpp"
+#include "verify/stages.hpp"
+#include "verify/workloads.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::chrono::seconds kernel_limit{60};
+constexpr std::chrono::seconds cudnn_limit{180};
+
+struct Problem {
+    std::string cause;
+    std::string fix;
+};
+using Outcome = std::optional<Problem>;
+
+// Reads the first file and writes the second, both in the scratch folder.
+using Launcher = std::function<Outcome(const std::string& input, const std::string& output)>;
+
+Outcome compare_with_cpu(const Subject& subject, const std::string& name, const Workload& work,
+                         const Launcher& launch) {
+    write_floats(subject.scratch() / (name + ".in"), work.input);
+    if (auto problem = launch(name + ".in", name + ".out")) return problem;
+    const std::string difference = describe_difference(work.expected, read_floats(subject.scratch() / (name + ".out")));
+    if (difference.empty()) return std::nullopt;
+    return Problem{difference, "the GPU or its driver is faulty: reboot, and look for errors in nvidia-smi -q"};
+}
+
+Problem launch_problem(const Subject& subject, const std::string& cause) {
+    // The runtime has numbered its errors as the driver does since CUDA 10.1.
+    const bool driver_code = !cause.starts_with("cuda") || subject.toolkit().version >= Version{10, 1};
+    const auto advice = driver_advice(subject.knowledge(), Version::leading(after(cause, "failed with error "))[0]);
+    if (advice && driver_code) return {cause + ": " + advice->cause, advice->fix};
+    return {cause,
+            "see whether nvidia-smi shows the GPU as well and idle; CUDAENV_TIMEOUT allows a slow one more seconds"};
+}
+
+Problem too_old_for_toolkit(const Subject& subject, const Gpu& gpu) {
+    const auto architecture = find_architecture(subject.knowledge(), gpu.capability);
+    const std::string cause = fmt::format("it is too old for CUDA {}", subject.toolkit().version.first(2));
+    if (!architecture) return {cause, "select an older toolkit"};
+    Strings registered;
+    for (const auto& toolkit : subject.context().catalog().toolkits) {
+        if (toolkit.version.within(architecture->first_toolkit, architecture->last_toolkit))
+            registered.push_back(toolkit.name);
+    }
+    return {cause, fmt::format("select {}{}", architecture->toolkits(),
+                               registered.empty() ? "" : " (registered: " + join(registered, ", ") + ")")};
+}
+
+Outcome multiply_on(const Subject& subject, const Build& build, const Gpu& gpu) {
+    if (targets_for(subject.knowledge(), subject.toolkit().version, gpu.capability).empty()) {
+        return too_old_for_toolkit(subject, gpu);
+    }
+    const std::string index = std::to_string(gpu.index);
+    const Launcher launch = [&](const std::string& input, const std::string& output) -> Outcome {
+        if (!build.program.empty()) {
+            const Finished finished =
+                subject.run(build.program, {index, std::to_string(matrix_size), input, output}, kernel_limit);
+            return finished.succeeded() ? Outcome() : launch_problem(subject, describe_failure(finished));
+        }
+        const ChildAnswer answer =
+            subject.ask({"multiply", index, build.images.at(gpu.capability).string(),
+                         (subject.scratch() / input).string(), (subject.scratch() / output).string()},
+                        kernel_limit);
+        return answer.value ? Outcome() : launch_problem(subject, answer.problem);
+    };
+    return compare_with_cpu(subject, "product-" + index, fresh_matrix_product(), launch);
+}
+
+Outcome convolve_on(const Subject& subject, const Gpu& gpu) {
+    const std::string index = std::to_string(gpu.index);
+    const Launcher launch = [&](const std::string& input, const std::string& output) -> Outcome {
+        const ChildAnswer answer =
+            subject.ask({"convolve", index, subject.cudnn_name(), (subject.scratch() / input).string(),
+                         (subject.scratch() / output).string()},
+                        cudnn_limit);
+        if (answer.value) return std::nullopt;
+        return Problem{answer.problem,
+                       "select a cuDNN that supports this GPU, and a toolkit with cuBLAS; a cuDNN older than the GPU "
+                       "first translates its code for many minutes, which CUDAENV_TIMEOUT can allow"};
+    };
+    return compare_with_cpu(subject, "convolution-" + index, fresh_convolution(), launch);
+}
+
+// One GPU that fails does not keep the others from being tried.
+bool run_on_each(const Hardware& hardware, const char* stage, const std::string& what,
+                 const std::function<Outcome(const Gpu&)>& attempt, Report& report) {
+    Strings right;
+    Strings details;
+    Strings fixes;
+    for (const auto& gpu : hardware.gpus) {
+        if (const Outcome problem = attempt(gpu)) {
+            details.push_back(gpu.title() + ": " + problem->cause);
+            add_once(fixes, problem->fix);
+        } else {
+            right.push_back(gpu.title());
+        }
+    }
+    if (!right.empty()) details.push_back(fmt::format("{} equals the CPU's on {}", what, join(right, ", ")));
+    if (fixes.empty()) {
+        report.pass(stage, join(details, "; "));
+    } else {
+        report.fail(stage, join(details, "; "), join(fixes, "; "));
+    }
+    return fixes.empty();
+}
+
+}  // namespace
+
+bool run_kernel(const Subject& subject, const Hardware& hardware, const Build& build, Report& report) {
+    const auto attempt = [&](const Gpu& gpu) { return multiply_on(subject, build, gpu); };
+    return run_on_each(hardware, stage_name::run, "the matrix product", attempt, report);
+}
+
+void run_convolution(const Subject& subject, const Hardware& hardware, Report& report) {
+    const auto attempt = [&](const Gpu& gpu) { return convolve_on(subject, gpu); };
+    run_on_each(hardware, stage_name::convolution, "cuDNN's convolution", attempt, report);
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "knowledge/architectures.hpp"
+#include "verify/driver.hpp"
+#include "verify/report.hpp"
+#include "verify/subject.hpp"
+
+namespace cudaenv {
+
+// The GPUs to run on.
+struct Hardware {
+    std::vector<Gpu> gpus;
+    std::string why_none;
+    bool takes_ptx = true;  // whether the driver can translate this toolkit's PTX
+};
+
+// The kernel, compiled one way or the other.
+struct Build {
+    Path program;                    // by nvcc
+    std::map<Version, Path> images;  // by NVRTC, for each compute capability
+    Path nvrtc;                      // the library that compiled those
+};
+
+// Each of these adds its stages to the report.
+
+Hardware check_driver(const Subject& subject, Report& report);
+// The host-compiler and compile stages.
+std::optional<Build> build_kernel(const Subject& subject, const Hardware& hardware, Report& report);
+bool check_loading(const Subject& subject, const Build& build, Report& report);
+bool run_kernel(const Subject& subject, const Hardware& hardware, const Build& build, Report& report);
+void run_convolution(const Subject& subject, const Hardware& hardware, Report& report);
+
+// As cudnnGetVersion() gives it: 7605 is 7.6.5, and 90100 is 9.1.0.
+Version cudnn_version_from_number(std::uint64_t number);
+
+}  // namespace cudaenv

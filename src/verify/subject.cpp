@@ -1,0 +1,89 @@
+#include "verify/subject.hpp"
+
+#include <boost/filesystem/operations.hpp>
+
+#include "discover/recognise.hpp"
+#include "platform/files.hpp"
+#include "verify/tasks.hpp"
+
+namespace cudaenv {
+namespace {
+
+// Not in the store, which may be read-only.
+Path make_scratch_folder() {
+    namespace fs = boost::filesystem;
+    boost::system::error_code problem;
+    const Path parent = fs::temp_directory_path(problem);
+    Path folder = fs::absolute(parent / ("cudaenv-verify-" + random_name()));
+    if (problem || !fs::create_directory(folder, problem)) {
+        throw Error("cannot make a temporary folder: " + problem.message(),
+                    {fmt::format("set {} to a folder that you can write to", on_windows ? "TEMP" : "TMPDIR")});
+    }
+    fs::permissions(folder, fs::owner_all, problem);
+    return folder;
+}
+
+CudnnFiles cudnn_of(const Selection& selection, const Layout& layout) {
+    if (selection.cudnn) return find_cudnn_files(cudnn_folders(*selection.cudnn));
+    return selection.request.choice.cudnn.none ? CudnnFiles() : find_cudnn_files(layout.cudnn_folders);
+}
+
+}  // namespace
+
+Subject::Subject(const Context& context, Activation activation)
+    : context_(context),
+      activation_(std::move(activation)),
+      layout_(examine_toolkit(toolkit(), knowledge()).layout),
+      cudnn_(cudnn_of(activation_.selection, layout_)),
+      variables_(activation_.pinned_in(context.variables())),
+      scratch_(make_scratch_folder()) {}
+
+Subject::~Subject() {
+    remove_tree_quietly(scratch_);
+}
+
+std::optional<Path> Subject::library(const std::string& name) const {
+    const auto major = toolkit().version[0];
+    const std::string pattern =
+        on_windows ? fmt::format("{}64_{}*.dll", name, major) : fmt::format("lib{}.so.{}*", name, major);
+    for (const auto& folder : layout_.libraries) {
+        Paths files = find_paths(folder.path, pattern);
+        std::erase_if(files, [](const Path& file) { return !is_file(file); });
+        // The shortest is the soname: libcudart.so.12 beside libcudart.so.12.4.127.
+        if (!files.empty()) return std::ranges::min(files, {}, [](const Path& file) { return file.size(); });
+    }
+    return std::nullopt;
+}
+
+std::string Subject::cudnn_name() const {
+    const auto major = cudnn_.library_version[0];
+    return on_windows ? fmt::format("cudnn64_{}.dll", major) : fmt::format("libcudnn.so.{}", major);
+}
+
+ChildAnswer Subject::ask(const Strings& task, std::chrono::seconds usual_limit) const {
+    return ask_task(context_.surroundings(), variables_, task, usual_limit);
+}
+
+Finished Subject::run(const Path& program, const Strings& arguments, std::chrono::seconds usual_limit) const {
+    const auto limit = time_limit(variables_, usual_limit);
+    Finished finished;
+    try {
+        finished = run_captured({program, arguments, variables_}, limit, scratch_);
+    } catch (const Error& error) {
+        finished = {Finished::How::exited, exit_status::not_executable, error.what()};
+    }
+    throw_if_interrupted();
+    return finished;
+}
+
+std::string describe_failure(const Finished& finished) {
+    if (finished.how == Finished::How::timed_out) return "it gave no answer in time";
+    if (finished.how == Finished::How::crashed) return fmt::format("it crashed with status {}", finished.status);
+    const Strings lines = split_lines(trim(finished.output));
+    const auto error = std::ranges::find_if(lines, [](const std::string& line) { return contains(line, "error"); });
+    if (error != lines.end()) return std::string(trim(*error));
+    return lines.empty() || lines.back().empty() ? fmt::format("it ended with status {}", finished.status)
+                                                 : lines.back();
+}
+
+}  // namespace cudaenv

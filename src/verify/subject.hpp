@@ -1,0 +1,50 @@
+#pragma once
+
+#include "discover/layout.hpp"
+#include "platform/child_task.hpp"
+#include "select/activation.hpp"
+
+namespace cudaenv {
+
+// The selection that is being verified, with a scratch folder that is deleted with it.
+class Subject {
+public:
+    Subject(const Context& context, Activation activation);
+    Subject(const Subject&) = delete;
+    Subject& operator=(const Subject&) = delete;
+    ~Subject();
+
+    const Context& context() const { return context_; }
+    const Knowledge& knowledge() const { return context_.knowledge(); }
+    const Activation& activation() const { return activation_; }
+    const Toolkit& toolkit() const { return *activation_.selection.toolkit; }
+    const Layout& layout() const { return layout_; }
+    // The selected cuDNN or, with none, a copy in the toolkit. May be empty.
+    const CudnnFiles& cudnn() const { return cudnn_; }
+    bool has_cudnn() const { return activation_.selection.cudnn || !cudnn_.empty(); }
+    // What `exec` would give a program.
+    const Variables& variables() const { return variables_; }
+    const Path& scratch() const { return scratch_; }
+
+    // The toolkit's own "cudart" or "nvrtc", under the name that programs ask the loader for.
+    std::optional<Path> library(const std::string& name) const;
+    // Such as libcudnn.so.8.
+    std::string cudnn_name() const;
+
+    ChildAnswer ask(const Strings& task, std::chrono::seconds usual_limit) const;
+    // Runs a program in the scratch folder.
+    Finished run(const Path& program, const Strings& arguments, std::chrono::seconds usual_limit) const;
+
+private:
+    const Context& context_;
+    Activation activation_;
+    Layout layout_;
+    CudnnFiles cudnn_;
+    Variables variables_;
+    Path scratch_;
+};
+
+// Why a program did not succeed, in one line.
+std::string describe_failure(const Finished& finished);
+
+}  // namespace cudaenv
