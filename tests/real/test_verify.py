@@ -1,0 +1,75 @@
+"""`verify` on NVIDIA's real compilers, libraries and driver. No kernel runs on a GPU here."""
+from pathlib import Path
+
+import pytest
+
+from support import doubles
+from support.doubles import stages, statuses
+from support.machine import write
+
+without_gpu = pytest.mark.skipif(
+    doubles.host_has_driver() or Path("/dev/nvidiactl").exists(), reason="this machine has an NVIDIA driver")
+
+
+@without_gpu
+@pytest.mark.parametrize("cuda, compiler", [("9.2", "nvrtc"), ("10.0", "nvrtc"), ("10.2", "nvrtc"), ("12.9", "nvcc")])
+def test_with_no_driver_each_toolkit_builds_and_loads_and_is_not_called_verified(machine, real, cuda, compiler):
+    machine.run("add", real / f"cuda-{cuda}")
+    report = machine.json("verify", cuda, status=3)
+    assert (report["result"], report["compiled_with"]) == ("not-run", compiler)
+    assert f"libcudart.so.{cuda}" in stages(report)["load"]["detail"]
+
+
+def test_cudnn_loads_with_its_own_toolkit_and_agrees_with_its_header(machine, real):
+    machine.run("add", real / "cuda-10.0")
+    machine.run("cudnn", "add", *(real / "cudnn-7-cu10.0").glob("*.tgz"))
+    detail = stages(machine.json("verify", "10.0", "--compile-only"))["load"]["detail"]
+    assert "7.6.5-cuda10.0/lib/libcudnn.so.7.6.5; its header agrees" in detail
+
+
+def test_the_ptx_of_a_real_nvrtc_reaches_the_double_of_the_driver(machine, real):
+    machine.run("add", real / "cuda-9.2")
+    doubles.driver(machine, gpus="61 86")
+    report = machine.json("verify", "9.2")
+    assert report["result"] == "verified"
+    assert stages(report)["compile"]["detail"].endswith("compute_61 (PTX), compute_70 (PTX)")
+
+
+@without_gpu
+def test_driver_535_is_enough_for_12_4_but_has_no_device(machine, real):
+    machine.run("add", real / "cuda-12.4")
+    machine.env["LD_LIBRARY_PATH"] = real / "driver-535"
+    report = machine.json("verify", "12.4", status=3)
+    assert statuses(report) == "passed passed passed passed passed skipped skipped"
+    assert "finds no GPU" in stages(report)["run"]["detail"]
+    assert machine.json("gpus", status=1)["driver"]["newest_cuda"] == "12.2"
+
+
+@without_gpu
+def test_driver_535_is_too_old_for_a_stand_in_of_13_0(machine, real):
+    doubles.toolkit(machine, "13.0.88")
+    machine.env["LD_LIBRARY_PATH"] = real / "driver-535"
+    assert "too old for CUDA 13.0" in stages(machine.json("verify", "13.0", status=1))["driver"]["detail"]
+    machine.run("verify", "13.0", "--compile-only")
+
+
+def gcc_14_as_default(machine, real):
+    compiler = real / "gcc-14/bin/x86_64-conda-linux-gnu-g++"
+    write(machine.bin / "g++", f'#!/bin/sh\nexec "{compiler}" "$@"\n', executable=True)
+
+
+def test_gcc_14_as_the_only_compiler_fails_12_4(machine, real):
+    machine.run("add", real / "cuda-12.4")
+    gcc_14_as_default(machine, real)
+    stage = stages(machine.json("verify", "12.4", status=1, env={"PATH": machine.bin}))["host-compiler"]
+    assert stage["status"] == "failed"
+    assert "GCC 14" in stage["detail"] and "takes GCC up to 13" in stage["detail"]
+    assert "--host-compiler" in stage["fix"]
+
+
+def test_gcc_14_as_the_default_gives_way_to_an_older_one_with_a_warning(machine, real):
+    machine.run("add", real / "cuda-12.4")
+    gcc_14_as_default(machine, real)
+    report = machine.json("verify", "12.4", "--compile-only")
+    assert report["compiled_with"] == "nvcc"
+    assert "your own builds would still fail: GCC 14" in report["warnings"][0]["detail"]
