@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "platform/host.hpp"
 #include "platform/library.hpp"
 #include "verify/workloads.hpp"

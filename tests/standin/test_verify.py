@@ -65,7 +65,8 @@ def test_compile_only_ignores_the_driver(machine):
 
 @both_ways
 @pytest.mark.parametrize("fault, said", [
-    ("wrong", "1 of 1600 numbers are wrong"), ("nan", "nan where"), ("idle", "numbers are wrong"), ("crash", "crashed")])
+    ("wrong", "1 of 1600 numbers are wrong"), ("nan", "nan where"), ("idle", "numbers are wrong"),
+    ("crash", "crashed")])
 def test_one_faulty_gpu_fails_the_check_and_is_named(machine, nvcc, fault, said):
     doubles.toolkit(machine, nvcc=nvcc)
     doubles.driver(machine, gpus="86 75")
@@ -185,7 +186,8 @@ def test_a_foreign_runtime_in_the_process_fails_the_load_stage(machine, tmp_path
 
 @both_ways
 @pytest.mark.parametrize("library, said", [
-    ({"DOUBLE_CUDNN": 8600}, "header is 8.9.7, but its library"), ({"DOUBLE_CUDNN_CUDA": 11080}, "built for CUDA 11.8")])
+    ({"DOUBLE_CUDNN": 8600}, "header is 8.9.7, but its library"),
+    ({"DOUBLE_CUDNN_CUDA": 11080}, "built for CUDA 11.8")])
 def test_a_pasted_cudnn_is_checked_unless_none_is_asked_for(machine, nvcc, library, said):
     root = doubles.toolkit(machine, nvcc=nvcc)
     doubles.cudnn(root / "include", root / "lib64")
@@ -235,4 +237,5 @@ def test_the_script_for_real_hardware_passes_on_the_double_and_fails_on_wrong_nu
     doubles.driver(machine)
     script = doubles.SOURCE / "tests/gpu-check"
     assert "0 of 4 checks failed" in machine.spawn(script, "12.4").stdout
-    assert "3 of 4 checks failed" in machine.spawn(script, "12.4", env={"DOUBLE_FAULT": "wrong-launch"}, status=1).stdout
+    machine.env["DOUBLE_FAULT"] = "wrong-launch"
+    assert "3 of 4 checks failed" in machine.spawn(script, "12.4", status=1).stdout
