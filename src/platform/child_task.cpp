@@ -34,11 +34,11 @@ ChildAnswer ask_child(const Surroundings& surroundings, const Strings& arguments
     }
     if (finished.how == Finished::How::timed_out)
         return {std::nullopt, fmt::format("it gave no answer in {} s", limit.count())};
-    if (finished.how == Finished::How::crashed)
-        return {std::nullopt, fmt::format("it crashed with status {}", finished.status)};
+    // cuDNN names a library that it cannot load, and then aborts.
     const Strings lines = split_lines(trim(finished.output));
     return {std::nullopt,
-            fmt::format("it ended with status {}{}", finished.status, lines.empty() ? "" : ": " + lines.back())};
+            fmt::format("it {} with status {}{}", finished.how == Finished::How::crashed ? "crashed" : "ended",
+                        finished.status, lines.empty() || lines.back().empty() ? "" : ": " + lines.back())};
 }
 
 int answer_parent(const std::function<Value()>& task) {
