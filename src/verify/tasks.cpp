@@ -7,7 +7,7 @@ namespace cudaenv {
 
 ChildAnswer ask_task(const Surroundings& surroundings, const Variables& variables, const Strings& task,
                      std::chrono::seconds usual_limit) {
-    Strings arguments{task_command};
+    Strings arguments{task_command, "--"};
     append(arguments, task);
     ChildAnswer answer = ask_child(surroundings, arguments, variables, usual_limit);
     throw_if_interrupted();

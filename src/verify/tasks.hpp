@@ -4,7 +4,7 @@
 
 namespace cudaenv {
 
-// The work that needs one of NVIDIA's libraries, and so runs in a child: `cudaenv gpu-task NAME ARGUMENT...`.
+// The work that needs one of NVIDIA's libraries, and so runs in a child: `cudaenv gpu-task -- NAME ARGUMENT...`.
 //
 //   driver                                  the driver and its GPUs
 //   locate LIBRARY                          the file that the loader chooses for this name

@@ -5,14 +5,17 @@ namespace cudaenv {
 namespace {
 
 int run(Context& /*context*/, const Arguments& arguments) {
-    return answer_parent([&] { return run_task(arguments.all("TASK")); });
+    return answer_parent([&] { return run_task(arguments.command); });
 }
 
 }  // namespace
 
 Command gpu_task_command() {
-    const Option task{.name = "TASK", .help = "its name and arguments", .required = true, .repeats = true};
-    return {task_command, Group::hidden, "load one of NVIDIA's libraries for another cudaenv process", "", {task}, run};
+    return {.name = task_command,
+            .group = Group::hidden,
+            .summary = "load one of NVIDIA's libraries for another cudaenv process",
+            .run = run,
+            .takes_command = true};
 }
 
 }  // namespace cudaenv
