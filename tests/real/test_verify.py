@@ -1,14 +1,16 @@
 """`verify` on NVIDIA's real compilers, libraries and driver. No kernel runs on a GPU here."""
+import json
+import os
 from pathlib import Path
 
 import pytest
 
 from support import doubles
 from support.doubles import stages, statuses
-from support.machine import write
+from support.machine import need, write
 
 without_gpu = pytest.mark.skipif(
-    doubles.host_has_driver() or Path("/dev/nvidiactl").exists(), reason="this machine has an NVIDIA driver")
+    doubles.host_has_driver() or Path("/proc/driver/nvidia").exists(), reason="this machine has an NVIDIA driver")
 
 
 @without_gpu
@@ -35,22 +37,28 @@ def test_the_ptx_of_a_real_nvrtc_reaches_the_double_of_the_driver(machine, real)
     assert stages(report)["compile"]["detail"].endswith("compute_61 (PTX), compute_70 (PTX)")
 
 
+def with_driver_535(machine, real, *arguments, status):
+    # As root, the real driver would leave a /dev/nvidiactl on the host.
+    lead = [need("setpriv"), "--bounding-set=-mknod", "--inh-caps=-mknod"] if os.geteuid() == 0 else []
+    env = {"LD_LIBRARY_PATH": real / "driver-535"}
+    return json.loads(machine.spawn(*lead, machine.program, *arguments, "--json", status=status, env=env).stdout)
+
+
 @without_gpu
 def test_driver_535_is_enough_for_12_4_but_has_no_device(machine, real):
     machine.run("add", real / "cuda-12.4")
-    machine.env["LD_LIBRARY_PATH"] = real / "driver-535"
-    report = machine.json("verify", "12.4", status=3)
+    report = with_driver_535(machine, real, "verify", "12.4", status=3)
     assert statuses(report) == "passed passed passed passed passed skipped skipped"
     assert "finds no GPU" in stages(report)["run"]["detail"]
-    assert machine.json("gpus", status=1)["driver"]["newest_cuda"] == "12.2"
+    assert with_driver_535(machine, real, "gpus", status=1)["driver"]["newest_cuda"] == "12.2"
 
 
 @without_gpu
 def test_driver_535_is_too_old_for_a_stand_in_of_13_0(machine, real):
     doubles.toolkit(machine, "13.0.88")
-    machine.env["LD_LIBRARY_PATH"] = real / "driver-535"
-    assert "too old for CUDA 13.0" in stages(machine.json("verify", "13.0", status=1))["driver"]["detail"]
-    machine.run("verify", "13.0", "--compile-only")
+    report = with_driver_535(machine, real, "verify", "13.0", status=1)
+    assert "too old for CUDA 13.0" in stages(report)["driver"]["detail"]
+    with_driver_535(machine, real, "verify", "13.0", "--compile-only", status=0)
 
 
 def gcc_14_as_default(machine, real):
