@@ -50,6 +50,7 @@ int main(int argc, char** argv) {
             rest += quote(word);
         }
     }
+    if (const char* appended = std::getenv("NVCC_APPEND_FLAGS")) rest.append(" ").append(appended);
     const std::string command = quote(compiler) + " -std=c++17 -x c++ -I" + quote((root / "include").string()) +
                                 quote("-DDOUBLE_TARGETS=" + targets) + rest + link_runtime(root);
     if (std::system(command.c_str()) == 0) return 0;

@@ -42,7 +42,7 @@ void print_gpus(const Knowledge& knowledge, const std::vector<Gpu>& gpus) {
         const bool known = architecture && architecture->capability == gpu.capability;
         rows.push_back({std::to_string(gpu.index), gpu.name,
                         gpu.capability.text() + (known && !architecture->name.empty() ? " " + architecture->name : ""),
-                        human_size(gpu.memory), known ? architecture->toolkits() : "-"});
+                        fmt::format("{} MiB", gpu.memory >> 20), known ? architecture->toolkits() : "-"});
     }
     print_table(rows);
     print_line("");
