@@ -46,6 +46,12 @@ int cuDriverGetVersion(int* version) {
     return 0;
 }
 
+// The real NVRTC 13 asks for the driver's private functions, and does without them.
+int cuGetExportTable(const void** table, const void* /*id*/) {
+    *table = nullptr;
+    return machine::not_found;
+}
+
 int cuDeviceGetCount(int* count) {
     *count = static_cast<int>(machine::gpus().size());
     return initialized ? 0 : machine::not_initialized;
