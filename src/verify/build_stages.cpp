@@ -111,17 +111,16 @@ NvccAttempts try_nvcc(const Subject& subject, const Path& nvcc, const Targets& t
     return attempts;
 }
 
-std::string as_argument(const Path& path) {
-    const std::string text = path.string();
+std::string as_argument(std::string text) {
     if (text.find_first_of(" '\"$&;()<>|*?#!`") == std::string::npos) return text;
     return on_windows ? '"' + text + '"' : "'" + replace_all(text, "'", "'\\''") + "'";
 }
 
 std::string host_compiler_fix(const Subject& subject, const NvccAttempts& attempts) {
-    const std::string store = fmt::format("{}cudaenv add {} --host-compiler {}",
-                                          attempts.setting.empty() ? "" : "unset " + attempts.setting + ", and run ",
-                                          as_argument(subject.toolkit().root),
-                                          attempts.chosen ? as_argument(attempts.chosen->program) : "PATH");
+    std::string store = fmt::format("{}cudaenv add {} --host-compiler {}",
+                                    attempts.setting.empty() ? "" : "unset " + attempts.setting + ", and run ",
+                                    as_argument(subject.toolkit().root.string()),
+                                    attempts.chosen ? as_argument(attempts.chosen->program.string()) : "PATH");
     if (attempts.chosen) return store;
     const auto family = on_windows ? CompilerFamily::msvc : CompilerFamily::gcc;
     const auto range = accepted_compilers(subject.knowledge(), subject.layout(), subject.toolkit().version, family);
