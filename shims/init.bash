@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # cudaenv's integration for bash. Loading it again is harmless.
 
 __cudaenv_hook() {

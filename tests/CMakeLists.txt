@@ -17,6 +17,4 @@ else()
 endif()
 add_test(NAME unit COMMAND unit-tests)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/doubles/CMakeLists.txt)
-  add_subdirectory(doubles)
-endif()
+add_subdirectory(doubles)

@@ -2,6 +2,7 @@
 
 #include "cli/output.hpp"
 #include "core/applied.hpp"
+#include "cudnn/build_cuda.hpp"
 
 #include "discover/recognise.hpp"
 #include "discover/search.hpp"
@@ -50,7 +51,7 @@ std::vector<Cudnn> find_system_cudnn(const Context& context) {
         const CudnnFiles files = find_cudnn_files(cudnn_folders(cudnn));
         if (files.library.empty() || files.version().size() < 3) continue;
         cudnn.version = files.version().first(3);
-        cudnn.cuda = cuda_key(cudnn.version, cudnn.cuda);
+        cudnn.cuda = cudnn.cuda.empty() ? find_cudnn_cuda(context, files, {}) : cuda_key(cudnn.version, cudnn.cuda);
         cudnn.platform = host_platform();
         if (cudnn.cuda.empty()) {
             warn(fmt::format("cannot tell which CUDA the cuDNN {} in {} is for", cudnn.version, cudnn.root),

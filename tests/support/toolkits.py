@@ -1,6 +1,7 @@
 """Tiny stand-in toolkits, one for each layout. Their nvcc is a script that prints its version and its own path."""
 import json
 
+from support import archives
 from support.machine import write
 
 TARGET = "targets/x86_64-linux"
@@ -52,7 +53,7 @@ def cudnn(include, lib, version):
     write(include / "cudnn.h", macros if major < 8 else '#include "cudnn_version.h"\n')
     if major >= 8:
         write(include / "cudnn_version.h", macros)
-    write(lib / f"libcudnn.so.{version}", version)
+    write(lib / f"libcudnn.so.{version}", archives.library(0))
     link(lib / f"libcudnn.so.{major}", f"libcudnn.so.{version}")
     link(lib / "libcudnn.so", f"libcudnn.so.{major}")
 

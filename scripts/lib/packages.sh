@@ -1,0 +1,30 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian and Ubuntu packages that each job needs.
+
+build_packages=(
+  g++ cmake ninja-build libboost-filesystem-dev libtomlplusplus-dev libcli11-dev libarchive-dev zlib1g-dev
+  nlohmann-json3-dev libfmt-dev
+)
+test_packages=(catch2 ccache python3-pytest python3-pytest-xdist zsh fish direnv zstd rpm make util-linux)
+lint_packages=(git catch2 clang-format clang-tidy shellcheck flake8)
+
+# Installs those that are missing, so that it needs no root when none is.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so install the equivalents of these yourself: $*" >&2
+    return 0
+  fi
+  local package missing=() as_root=()
+  for package; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "ask an administrator to run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  step "Installing ${missing[*]}"
+  # One broken third-party repository fails the update, though the packages can still be had.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
