@@ -16,8 +16,8 @@ std::string utf16(std::string_view ascii, bool big_endian) {
 TEST_CASE("a pin reads the same however it was saved or typed") {
     const std::string plain = "10.0\r\ncudnn=7.6\r\nlibrary-path=off\r\n";
     const std::string bytes =
-        GENERATE_COPY(plain, "\xEF\xBB\xBF" + plain, "\xFF\xFE" + utf16(plain, false), "\xFE\xFF" + utf16(plain, true),
-                      utf16(plain, false), "10.0\rcudnn=7.6\rlibrary-path=off",
+        GENERATE_COPY(as<std::string>(), plain, "\xEF\xBB\xBF" + plain, "\xFF\xFE" + utf16(plain, false),
+                      "\xFE\xFF" + utf16(plain, true), utf16(plain, false), "10.0\rcudnn=7.6\rlibrary-path=off",
                       "# why\n\n  v10.0  \n CuDNN = 7.6 # too\n\tLibrary_Path=OFF",
                       "\"10.0\" \r\n\"cudnn=7.6\" \r\nlibrary-path='off'", "CUDA 10.0\ncudnn=v7.6\nlibrary-path=off",
                       "cudnn=7.6\nlibrary-path=off\ncuda=10.0", "cuda-１０.０\ncudnn＝7.6\nlibrary-path=“off”");
