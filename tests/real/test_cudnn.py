@@ -6,8 +6,10 @@ import pytest
 from support.archives import builds, refusal
 
 
-@pytest.mark.parametrize("part, version, cuda", [
-    ("cudnn-7-cu9.2", "7.6.5", "9.2"), ("cudnn-7-cu10.0", "7.6.5", "10.0"), ("cudnn-8-cu12", "8.9.7", "12")])
+@pytest.mark.parametrize(
+    "part, version, cuda",
+    [("cudnn-7-cu9.2", "7.6.5", "9.2"), ("cudnn-7-cu10.0", "7.6.5", "10.0"), ("cudnn-8-cu12", "8.9.7", "12")],
+)
 def test_a_renamed_download_is_known_by_its_header_and_library(machine, real, part, version, cuda):
     (machine.work / "download").symlink_to(next((real / part).iterdir()))
     try:

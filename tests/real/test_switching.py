@@ -28,8 +28,17 @@ def test_each_is_known_by_its_files(machine, real):
 
 def test_two_shells_use_different_toolkits_at_once(machine):
     script = LOAD_HOOK["bash"] + '; cudaenv use "$0"; echo ready; read -r; nvcc --version'
-    shells = {cuda: subprocess.Popen(["bash", "-c", script, cuda], env=machine.environment(), cwd=machine.work, text=True,
-                                     stdin=subprocess.PIPE, stdout=subprocess.PIPE) for cuda in ("12.4", "12.9")}
+    shells = {
+        cuda: subprocess.Popen(
+            ["bash", "-c", script, cuda],
+            env=machine.environment(),
+            cwd=machine.work,
+            text=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        for cuda in ("12.4", "12.9")
+    }
     assert [shell.stdout.readline() for shell in shells.values()] == ["ready\n"] * 2
     for cuda, shell in shells.items():
         assert f"release {cuda}" in shell.communicate("\n")[0]
@@ -39,7 +48,9 @@ def test_cupy_fails_under_10_0_and_imports_in_a_project_pinned_to_10_2(machine, 
     machine.project("project", "10.2")
     machine.env["LD_LIBRARY_PATH"] = real / "driver-535"  # CuPy links the driver's library too
     python = f'"{real}/cupy-12/bin/python" -B -c "import cupy; print(cupy.__version__)"'
-    result = machine.script("bash", f"cudaenv use 10.0; cd project; {python}; cd ..; cudaenv use --unset; cd project && {python}")
+    result = machine.script(
+        "bash", f"cudaenv use 10.0; cd project; {python}; cd ..; cudaenv use --unset; cd project && {python}"
+    )
     assert "libcudart.so.10.2: cannot open shared object file" in result.stderr
     assert result.stdout == "12.0.0\n"
 
@@ -63,7 +74,10 @@ def test_a_kernel_builds_through_the_shim_with_no_hook(machine, cuda):
 def test_a_kernel_builds_through_cmake_under_exec(machine):
     project = machine.project("project", "12.4")
     write(project / "kernel.cu", KERNEL)
-    write(project / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(k CUDA)\nadd_executable(k kernel.cu)\n")
+    write(
+        project / "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\nproject(k CUDA)\nadd_executable(k kernel.cu)\n",
+    )
     machine.run("exec", "--", need("cmake"), "-B", "build", cwd=project)
     machine.run("exec", "--", need("cmake"), "--build", "build", cwd=project)
     assert machine.spawn(project / "build/k").stdout == "12.4\n"
@@ -83,6 +97,8 @@ def test_the_selected_cudnn_wins_over_a_pasted_one_when_compiling_linking_and_lo
     write(pasted / "targets/x86_64-linux/lib/libcudnn.so", "the pasted library")
     machine.run("add", pasted, "--name", "pasted")
     machine.run("cudnn", "add", *real.glob("cudnn-8-cu12/*.conda"))
-    write(machine.work / "main.cu",
-          '#include <cstdio>\n#include <cudnn.h>\nint main() { std::printf("%d %zu", CUDNN_VERSION, cudnnGetVersion()); }')
+    write(
+        machine.work / "main.cu",
+        '#include <cstdio>\n#include <cudnn.h>\nint main() { std::printf("%d %zu", CUDNN_VERSION, cudnnGetVersion()); }',
+    )
     assert machine.run("exec", "pasted", "--", "sh", "-c", "nvcc main.cu -lcudnn && ./a.out").stdout == "8907 8907"

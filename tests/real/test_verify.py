@@ -10,7 +10,8 @@ from support.doubles import stages, statuses
 from support.machine import need, write
 
 without_gpu = pytest.mark.skipif(
-    doubles.host_has_driver() or Path("/proc/driver/nvidia").exists(), reason="this machine has an NVIDIA driver")
+    doubles.host_has_driver() or Path("/proc/driver/nvidia").exists(), reason="this machine has an NVIDIA driver"
+)
 
 
 @without_gpu

@@ -7,9 +7,15 @@ import pytest
 from support.archives import Link, add, builds, cudnn, debs, refusal, rpm, tar, zipped
 
 NAME = "cudnn-10.0-linux-x64-v7.6.5.32.tgz"
-PACKERS = {"gz": lambda entries: tar(entries, "gz"), "xz": lambda entries: tar(entries, "xz"),
-           "zst": lambda entries: tar(entries, "zst"), "bz2": lambda entries: tar(entries, "bz2"),
-           "zip": zipped, "rpm": rpm, "deb": lambda _: next(iter(debs("7.6.5", "10.0").values()))}
+PACKERS = {
+    "gz": lambda entries: tar(entries, "gz"),
+    "xz": lambda entries: tar(entries, "xz"),
+    "zst": lambda entries: tar(entries, "zst"),
+    "bz2": lambda entries: tar(entries, "bz2"),
+    "zip": zipped,
+    "rpm": rpm,
+    "deb": lambda _: next(iter(debs("7.6.5", "10.0").values())),
+}
 
 
 @pytest.mark.parametrize("form", PACKERS)
@@ -22,7 +28,7 @@ def test_a_download_that_is_cut_off_anywhere_is_refused(machine, form):
 
 def test_a_tar_that_is_cut_between_entries_is_refused(machine):
     whole = tar(cudnn("7.6.5"))
-    assert "cut off" in refusal(machine, {NAME: whole[:whole.index(b"cuda/LICENSE")]})
+    assert "cut off" in refusal(machine, {NAME: whole[: whole.index(b"cuda/LICENSE")]})
 
 
 def test_a_changed_byte_in_gzip_data_is_noticed(machine):
@@ -41,23 +47,26 @@ def test_a_saved_login_page_is_called_one(machine, pack):
     assert "login page" in refusal(machine, {NAME: pack(b"\n<!DOCTYPE html><html><title>Log in</title>")})
 
 
-@pytest.mark.parametrize("entries, cause", [
-    ({"../escaped": b"x"}, "leads out"),
-    ({"cuda/../../escaped": b"x"}, "leads out"),
-    ({"..\\escaped": b"x"}, "leads out"),
-    ({"C:/escaped": b"x"}, "leads out"),
-    ({"cuda/up": Link("../..")}, "leads out"),
-    ({"cuda/a": Link(".."), "cuda/b": Link("a/..")}, "leads out"),
-    ({"cuda/a": Link("b"), "cuda/b": Link("a")}, "circle"),
-    ({"cuda/a": Link("include"), "cuda/a/file": b"x"}, "through it"),
-    ({"cuda/hard": {"type": tarfile.LNKTYPE, "linkname": "../escaped"}}, "leads out"),
-    ({"cuda/hard": {"type": tarfile.LNKTYPE, "linkname": "absent"}}, "no file of the archive"),
-    ({"cuda/pipe": {"type": tarfile.FIFOTYPE}}, "FIFO"),
-    ({"cuda/device": {"type": tarfile.CHRTYPE}}, "device"),
-    ({"cuda/program": {"mode": 0o4755}}, "setuid"),
-    ({"./cuda/LICENSE": b"x"}, "twice"),
-    ({"a/" * 70 + "file": b"x"}, "limit"),
-])
+@pytest.mark.parametrize(
+    "entries, cause",
+    [
+        ({"../escaped": b"x"}, "leads out"),
+        ({"cuda/../../escaped": b"x"}, "leads out"),
+        ({"..\\escaped": b"x"}, "leads out"),
+        ({"C:/escaped": b"x"}, "leads out"),
+        ({"cuda/up": Link("../..")}, "leads out"),
+        ({"cuda/a": Link(".."), "cuda/b": Link("a/..")}, "leads out"),
+        ({"cuda/a": Link("b"), "cuda/b": Link("a")}, "circle"),
+        ({"cuda/a": Link("include"), "cuda/a/file": b"x"}, "through it"),
+        ({"cuda/hard": {"type": tarfile.LNKTYPE, "linkname": "../escaped"}}, "leads out"),
+        ({"cuda/hard": {"type": tarfile.LNKTYPE, "linkname": "absent"}}, "no file of the archive"),
+        ({"cuda/pipe": {"type": tarfile.FIFOTYPE}}, "FIFO"),
+        ({"cuda/device": {"type": tarfile.CHRTYPE}}, "device"),
+        ({"cuda/program": {"mode": 0o4755}}, "setuid"),
+        ({"./cuda/LICENSE": b"x"}, "twice"),
+        ({"a/" * 70 + "file": b"x"}, "limit"),
+    ],
+)
 def test_an_unsafe_entry_is_refused(machine, entries, cause):
     assert cause in refusal(machine, {NAME: tar({**cudnn("7.6.5"), **entries}, "gz")})
 

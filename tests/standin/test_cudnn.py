@@ -3,8 +3,23 @@ import shutil
 
 import pytest
 
-from support.archives import (add, builds, conda, cudnn, deb, debs, headers, libraries, library, refusal, rpm, tar,
-                              unpacked, wheel, zipped)
+from support.archives import (
+    add,
+    builds,
+    conda,
+    cudnn,
+    deb,
+    debs,
+    headers,
+    libraries,
+    library,
+    refusal,
+    rpm,
+    tar,
+    unpacked,
+    wheel,
+    zipped,
+)
 from support.machine import snapshot
 
 OLD = "cudnn-10.0-linux-x64-v7.6.5.32.tgz"
@@ -17,13 +32,21 @@ FORMS = {
     "zip in a zip": ("7.6.5", "10.0", lambda: {"x": zipped({OLD[:-3] + "zip": zipped(cudnn("7.6.5"))})}),
     "debs": ("7.6.5", "10.1", lambda: debs("7.6.5", "10.1")),
     "renamed debs": ("8.0.5", "11.1", lambda: dict(zip("ab", debs("8.0.5", "11.1").values()))),
-    "rpms": ("8.9.7", "11", lambda: {
-        "libcudnn8-8.9.7.29-1.cuda11.8.x86_64.rpm": rpm(libraries("8.9.7", 0, "usr/lib64")),
-        "libcudnn8-devel-8.9.7.29-1.cuda11.8.x86_64.rpm": rpm(headers("8.9.7", "usr/include", "_v8"))}),
+    "rpms": (
+        "8.9.7",
+        "11",
+        lambda: {
+            "libcudnn8-8.9.7.29-1.cuda11.8.x86_64.rpm": rpm(libraries("8.9.7", 0, "usr/lib64")),
+            "libcudnn8-devel-8.9.7.29-1.cuda11.8.x86_64.rpm": rpm(headers("8.9.7", "usr/include", "_v8")),
+        },
+    ),
     "renamed wheel": ("9.1.0", "12", lambda: {"x": wheel("9.1.0", 12)}),
     "conda": ("8.9.7", "12", lambda: {"cudnn-8.9.7.29-h0_0.conda": conda("8.9.7", 12020)}),
-    "old conda": ("7.6.5", "10.2", lambda: {
-        "cudnn-7.6.5-cuda10.2_0.tar.bz2": tar(cudnn("7.6.5", 0, ".", "lib"), "bz2")}),
+    "old conda": (
+        "7.6.5",
+        "10.2",
+        lambda: {"cudnn-7.6.5-cuda10.2_0.tar.bz2": tar(cudnn("7.6.5", 0, ".", "lib"), "bz2")},
+    ),
     "only known build": ("9.11.0", "12", lambda: {"x": tar(cudnn("9.11.0"))}),
 }
 
@@ -130,9 +153,15 @@ def test_adding_again_changes_nothing_and_says_so(machine):
     assert snapshot(machine.store / "cudnn") == before
 
 
-@pytest.mark.parametrize("harm", [
-    shutil.rmtree, lambda tree: shutil.rmtree(tree / "lib"), lambda tree: (tree / "include/cudnn.h").unlink(),
-    lambda tree: (tree / "lib/libcudnn.so.7.6.5").write_bytes(library(0)[:999])])
+@pytest.mark.parametrize(
+    "harm",
+    [
+        shutil.rmtree,
+        lambda tree: shutil.rmtree(tree / "lib"),
+        lambda tree: (tree / "include/cudnn.h").unlink(),
+        lambda tree: (tree / "lib/libcudnn.so.7.6.5").write_bytes(library(0)[:999]),
+    ],
+)
 def test_adding_again_repairs_a_tree_where_it_lies(machine, harm):
     add_old(machine)
     before = snapshot(machine.store / "cudnn")

@@ -7,26 +7,34 @@ from support import archives, toolkits
 from support.machine import snapshot, write
 
 
-@pytest.mark.parametrize("make, number, version, layout, compiler", [
-    (toolkits.nvidia, "8.0.61", "8.0.61", "nvidia", True),
-    (toolkits.nvidia, "9.0.176", "9.0.176", "nvidia", True),
-    (toolkits.nvidia, "11.1.105", "11.1.1", "nvidia", True),
-    (toolkits.nvidia, "13.1.80", "13.1.0", "nvidia", True),
-    (toolkits.conda_runtime, "10.0.130", "10.0.130", "conda", False),
-    (toolkits.conda, "12.4.131", "12.4.1", "conda", True),
-    (toolkits.debian, "11.8.89", "11.8.0", "debian", True),
-    (toolkits.arch, "12.0.140", "12.0.1", "nvidia", True),
-    (toolkits.hpc_sdk, "12.4.131", "12.4.1", "hpc-sdk", True),
-    (toolkits.wheels, "12.1.105", "12.1.1", "wheel", False),
-    (toolkits.wheels, "13.0.48", "13.0.0", "wheel", True),
-])
+@pytest.mark.parametrize(
+    "make, number, version, layout, compiler",
+    [
+        (toolkits.nvidia, "8.0.61", "8.0.61", "nvidia", True),
+        (toolkits.nvidia, "9.0.176", "9.0.176", "nvidia", True),
+        (toolkits.nvidia, "11.1.105", "11.1.1", "nvidia", True),
+        (toolkits.nvidia, "13.1.80", "13.1.0", "nvidia", True),
+        (toolkits.conda_runtime, "10.0.130", "10.0.130", "conda", False),
+        (toolkits.conda, "12.4.131", "12.4.1", "conda", True),
+        (toolkits.debian, "11.8.89", "11.8.0", "debian", True),
+        (toolkits.arch, "12.0.140", "12.0.1", "nvidia", True),
+        (toolkits.hpc_sdk, "12.4.131", "12.4.1", "hpc-sdk", True),
+        (toolkits.wheels, "12.1.105", "12.1.1", "wheel", False),
+        (toolkits.wheels, "13.0.48", "13.0.0", "wheel", True),
+    ],
+)
 def test_each_layout_is_known_by_its_files_and_exposes_only_cuda(machine, make, number, version, layout, compiler):
     folder = machine.folder / "cuda-7.5"
     root = make(folder, number)
     before = snapshot(folder)
     machine.run("add", folder)
     [found] = machine.json("list")["toolkits"]
-    assert (found["version"], found["layout"], found["compiler"], found["root"]) == (version, layout, compiler, str(root))
+    assert (found["version"], found["layout"], found["compiler"], found["root"]) == (
+        version,
+        layout,
+        compiler,
+        str(root),
+    )
 
     script = 'cd "$CUDA_HOME" && ls bin/ include/ lib64/ 2>/dev/null; command -v gcc python'
     seen = machine.run("exec", version, "--", "sh", "-c", script, status=None).stdout
@@ -62,10 +70,14 @@ def test_scan_looks_everywhere_and_counts_links_once(machine):
     write(machine.bin / "nvcc", f'#!/bin/sh\nexec "{wrapped}/bin/nvcc" "$@"\n', executable=True)
     environment = toolkits.conda_runtime(machine.folder / "envs/tf", "10.2.89")
     write(machine.home / ".conda/environments.txt", f"{environment}\n/gone\n")
-    machine.run("scan", env={
-        "PATH": f"{on_path}/bin:{machine.env['PATH']}",
-        "CUDA_PATH": toolkits.nvidia(machine.folder / "c", "8.0.61"),
-        "CUDA_HOME": toolkits.nvidia(machine.folder / "d", "9.2.148")})
+    machine.run(
+        "scan",
+        env={
+            "PATH": f"{on_path}/bin:{machine.env['PATH']}",
+            "CUDA_PATH": toolkits.nvidia(machine.folder / "c", "8.0.61"),
+            "CUDA_HOME": toolkits.nvidia(machine.folder / "d", "9.2.148"),
+        },
+    )
     assert machine.names() == ["10.0.130", "10.2.89", "11.8.0", "12.0.1", "8.0.61", "9.0.176", "9.1.85", "9.2.148"]
 
 
@@ -130,7 +142,9 @@ def test_remove_forgets_a_toolkit_and_leaves_its_files(machine):
     assert snapshot(root) == before
 
 
-@pytest.mark.parametrize("name, complaint", [("system", "selects by itself"), ("9.0", "its version is"), ("a/b", "letter")])
+@pytest.mark.parametrize(
+    "name, complaint", [("system", "selects by itself"), ("9.0", "its version is"), ("a/b", "letter")]
+)
 def test_a_name_that_would_mislead_is_refused(machine, name, complaint):
     root = toolkits.nvidia(machine.folder / "cuda", "10.0.130")
     assert complaint in machine.run("add", root, "--name", name, status=2).stderr

@@ -90,8 +90,18 @@ def test_a_stored_host_compiler_is_set_unless_the_user_has_one(machine, roots):
 
 def test_exec_holds_for_its_children_and_returns_their_status(machine, roots):
     other = machine.project("other", "9.0")
-    inner = machine.run("exec", "--", "sh", "-c", 'cd "$1" && "$2" && exit 7', "-", other, machine.store / "shims/nvcc",
-                        cwd=machine.project("outer", "10.0"), status=7)
+    inner = machine.run(
+        "exec",
+        "--",
+        "sh",
+        "-c",
+        'cd "$1" && "$2" && exit 7',
+        "-",
+        other,
+        machine.store / "shims/nvcc",
+        cwd=machine.project("outer", "10.0"),
+        status=7,
+    )
     assert inner.stdout == "10.0.130\n"
     machine.run("exec", "10.0", "--", "no-such-program", status=127)
     machine.run("exec", "10.0", "nvcc", status=2)
@@ -161,8 +171,15 @@ def test_a_newer_format_is_refused_and_left_untouched(machine):
     assert registry.read_text() == "format = 2\n[new]\n"
 
 
-@pytest.mark.parametrize("words, hint", [
-    (["lsit"], "did you mean `cudaenv list`"), (["list", "--jsno"], "did you mean --json"), (["cudnn"], "add, "),
-    (["add"], "DIR is required"), (["prefix", "--library-path", "maybe"], "auto, on, off")])
+@pytest.mark.parametrize(
+    "words, hint",
+    [
+        (["lsit"], "did you mean `cudaenv list`"),
+        (["list", "--jsno"], "did you mean --json"),
+        (["cudnn"], "add, "),
+        (["add"], "DIR is required"),
+        (["prefix", "--library-path", "maybe"], "auto, on, off"),
+    ],
+)
 def test_wrong_usage_gives_status_2_and_a_hint(machine, words, hint):
     assert hint in machine.run(*words, status=2).stderr

@@ -39,7 +39,9 @@ def test_leaving_undoes_exactly_what_entering_did(machine, shell):
 
 
 def test_a_thousand_switches_leave_path_no_longer(machine):
-    result = machine.script("bash", 'cd ten; echo "$PATH"; for _ in {1..500}; do cd ../nine; cd ../ten; done; echo "$PATH"')
+    result = machine.script(
+        "bash", 'cd ten; echo "$PATH"; for _ in {1..500}; do cd ../nine; cd ../ten; done; echo "$PATH"'
+    )
     first, last = result.stdout.splitlines()
     assert first == last
 
@@ -74,7 +76,9 @@ def test_env_prints_what_the_shell_can_evaluate(machine, shell):
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
 def test_it_loads_twice_under_set_eu_and_keeps_an_earlier_cd(machine, shell):
     load = LOAD_HOOK[shell]
-    text = f'set -eu\ncd() {{ builtin cd "$@" && echo moved; }}\n{load}\n{load}\ncd ten\nnvcc\ncd absent || echo refused'
+    text = (
+        f'set -eu\ncd() {{ builtin cd "$@" && echo moved; }}\n{load}\n{load}\ncd ten\nnvcc\ncd absent || echo refused'
+    )
     assert machine.script(shell, text, hook=False).stdout == "moved\n10.0.130\nrefused\n"
 
 
@@ -93,8 +97,10 @@ def test_the_fish_prompt_sees_an_edited_pin(machine):
 def test_direnv_does_not_bring_back_a_selection_that_was_left(machine, shell, direnv_first):
     write(machine.work / "ten/.envrc", "PATH_add tools\nexport CUDA_ROOT=/direnvs\n")
     machine.spawn(need("direnv"), "allow", "ten")
-    hooks = [f'eval "$(direnv hook {shell})"', LOAD_HOOK[shell]][::1 if direnv_first else -1]
-    output = typed(machine, shell, *hooks, SHOW, "cd ten", "echo ---; nvcc", "cd ../nine", "nvcc; echo ---", "cd ..", SHOW)
+    hooks = [f'eval "$(direnv hook {shell})"', LOAD_HOOK[shell]][:: 1 if direnv_first else -1]
+    output = typed(
+        machine, shell, *hooks, SHOW, "cd ten", "echo ---; nvcc", "cd ../nine", "nvcc; echo ---", "cd ..", SHOW
+    )
     before, inside, after = output.split("---\n")
     assert inside == "10.0.130\n9.0.176\n"
     assert after == before
@@ -102,9 +108,13 @@ def test_direnv_does_not_bring_back_a_selection_that_was_left(machine, shell, di
 
 def test_deactivate_does_not_bring_back_a_selection_that_was_left(machine):
     machine.spawn("/usr/bin/python3", "-m", "venv", "--without-pip", machine.work / "venv")
-    activate = write(machine.work / "venv/bin/activate", (machine.work / "venv/bin/activate").read_text().replace(
-        "VIRTUAL_ENV=", "VIRTUAL_ENV=/venv #", 1))
-    output = typed(machine, "bash", LOAD_HOOK["bash"], SHOW, "cd ten", f'. "{activate}"', "cd ..", "deactivate", "echo ---", SHOW)
+    activate = write(
+        machine.work / "venv/bin/activate",
+        (machine.work / "venv/bin/activate").read_text().replace("VIRTUAL_ENV=", "VIRTUAL_ENV=/venv #", 1),
+    )
+    output = typed(
+        machine, "bash", LOAD_HOOK["bash"], SHOW, "cd ten", f'. "{activate}"', "cd ..", "deactivate", "echo ---", SHOW
+    )
     before, after = output.split("---\n")
     assert after == before
 

@@ -17,10 +17,14 @@ def verify(machine, *arguments, status=0, **env):
 
 def pretend_gcc(path, major, works=True):
     """The machine's g++ under another version number."""
-    return write(path, f"""#!/bin/sh
+    return write(
+        path,
+        f"""#!/bin/sh
 [ "$1" = -E ] && echo '#define __GNUC__ {major}' && exit
 {f'exec {need("g++")} "$@"' if works else 'echo "math.h: error: cospi clashes"; exit 1'}
-""", executable=True)
+""",
+        executable=True,
+    )
 
 
 @both_ways
@@ -64,9 +68,15 @@ def test_compile_only_ignores_the_driver(machine):
 
 
 @both_ways
-@pytest.mark.parametrize("fault, said", [
-    ("wrong", "1 of 1600 numbers are wrong"), ("nan", "nan where"), ("idle", "numbers are wrong"),
-    ("crash", "crashed")])
+@pytest.mark.parametrize(
+    "fault, said",
+    [
+        ("wrong", "1 of 1600 numbers are wrong"),
+        ("nan", "nan where"),
+        ("idle", "numbers are wrong"),
+        ("crash", "crashed"),
+    ],
+)
 def test_one_faulty_gpu_fails_the_check_and_is_named(machine, nvcc, fault, said):
     doubles.toolkit(machine, nvcc=nvcc)
     doubles.driver(machine, gpus="86 75")
@@ -76,10 +86,17 @@ def test_one_faulty_gpu_fails_the_check_and_is_named(machine, nvcc, fault, said)
     assert "equals the CPU's on GPU 0" in good
 
 
-@pytest.mark.parametrize("fault, stage, said", [
-    ("crash-init", "driver", "crashed"), ("hang-init", "driver", "no answer"), ("crash-compile", "compile", "crashed"),
-    ("hang-launch", "run", "no answer"), ("wrong-convolution", "convolution", "1 of 400 numbers are wrong"),
-    ("crash-convolution", "convolution", "crashed")])
+@pytest.mark.parametrize(
+    "fault, stage, said",
+    [
+        ("crash-init", "driver", "crashed"),
+        ("hang-init", "driver", "no answer"),
+        ("crash-compile", "compile", "crashed"),
+        ("hang-launch", "run", "no answer"),
+        ("wrong-convolution", "convolution", "1 of 400 numbers are wrong"),
+        ("crash-convolution", "convolution", "crashed"),
+    ],
+)
 def test_a_library_that_misbehaves_fails_its_own_stage(machine, fault, stage, said):
     doubles.toolkit(machine, nvcc=False)
     doubles.register_cudnn(machine)
@@ -154,8 +171,10 @@ def test_another_compiler_is_tried_and_the_printed_mend_ends_the_warning(machine
     assert verify(machine, "--compile-only")["warnings"] == []
 
 
-@pytest.mark.parametrize("variable, value", [
-    ("NVCC_CCBIN", "/gone/g++"), ("CUDAHOSTCXX", "/gone/g++ -O2"), ("NVCC_PREPEND_FLAGS", " -ccbin=/gone/g++")])
+@pytest.mark.parametrize(
+    "variable, value",
+    [("NVCC_CCBIN", "/gone/g++"), ("CUDAHOSTCXX", "/gone/g++ -O2"), ("NVCC_PREPEND_FLAGS", " -ccbin=/gone/g++")],
+)
 def test_a_setting_that_names_a_missing_compiler_is_pointed_out(machine, variable, value):
     doubles.toolkit(machine)
     [warning] = verify(machine, "--compile-only", **{variable: value})["warnings"]
@@ -185,9 +204,13 @@ def test_a_foreign_runtime_in_the_process_fails_the_load_stage(machine, tmp_path
 
 
 @both_ways
-@pytest.mark.parametrize("library, said", [
-    ({"DOUBLE_CUDNN": 8600}, "header is 8.9.7, but its library"),
-    ({"DOUBLE_CUDNN_CUDA": 11080}, "built for CUDA 11.8")])
+@pytest.mark.parametrize(
+    "library, said",
+    [
+        ({"DOUBLE_CUDNN": 8600}, "header is 8.9.7, but its library"),
+        ({"DOUBLE_CUDNN_CUDA": 11080}, "built for CUDA 11.8"),
+    ],
+)
 def test_a_pasted_cudnn_is_checked_unless_none_is_asked_for(machine, nvcc, library, said):
     root = doubles.toolkit(machine, nvcc=nvcc)
     doubles.cudnn(root / "include", root / "lib64")
@@ -210,7 +233,9 @@ def test_all_reports_every_toolkit_also_one_that_has_moved(machine):
     assert (statuses(moved), well["result"]) == ("failed" + " skipped" * 6, "verified")
     table = machine.run("verify", "--all", status=1).stdout.splitlines()
     assert [row.split()[:4] for row in table[1:3]] == [
-        ["10.0.130", "-", "-", "failed"], [well["toolkit"], "-", "nvrtc", "verified"]]
+        ["10.0.130", "-", "-", "failed"],
+        [well["toolkit"], "-", "nvrtc", "verified"],
+    ]
 
 
 def test_nothing_to_verify_is_never_a_success(machine):

@@ -28,22 +28,28 @@ def library(answer):
 
 
 def headers(version, folder="include", suffix=""):
-    macros = "".join(f"#define CUDNN_{name} {number}\n"
-                     for name, number in zip(("MAJOR", "MINOR", "PATCHLEVEL"), version.split("."))).encode()
+    macros = "".join(
+        f"#define CUDNN_{name} {number}\n" for name, number in zip(("MAJOR", "MINOR", "PATCHLEVEL"), version.split("."))
+    ).encode()
     if int(version.split(".")[0]) < 8:
         return {f"{folder}/cudnn{suffix}.h": macros}
     return {f"{folder}/cudnn{suffix}.h": b'#include "cudnn_version.h"\n', f"{folder}/cudnn_version{suffix}.h": macros}
 
 
 def libraries(version, answer=0, folder="lib"):
-    return {f"{folder}/libcudnn.so.{version}": library(answer),
-            f"{folder}/libcudnn.so.{version.split('.')[0]}": Link(f"libcudnn.so.{version}")}
+    return {
+        f"{folder}/libcudnn.so.{version}": library(answer),
+        f"{folder}/libcudnn.so.{version.split('.')[0]}": Link(f"libcudnn.so.{version}"),
+    }
 
 
 def cudnn(version, answer=0, top="cuda", lib="lib64"):
     """The entries of a whole cuDNN."""
-    return {**headers(version, f"{top}/include"), **libraries(version, answer, f"{top}/{lib}"),
-            f"{top}/LICENSE": b"stand-in licence"}
+    return {
+        **headers(version, f"{top}/include"),
+        **libraries(version, answer, f"{top}/{lib}"),
+        f"{top}/LICENSE": b"stand-in licence",
+    }
 
 
 def tar(entries, compression=""):
@@ -87,9 +93,11 @@ def unpacked(folder, entries):
 
 
 def deb(package, version, entries, compression="xz"):
-    members = {"debian-binary": b"2.0\n",
-               "control.tar.gz": tar({"./control": f"Package: {package}\nVersion: {version}\n".encode()}, "gz"),
-               f"data.tar.{compression}": tar(entries, compression)}
+    members = {
+        "debian-binary": b"2.0\n",
+        "control.tar.gz": tar({"./control": f"Package: {package}\nVersion: {version}\n".encode()}, "gz"),
+        f"data.tar.{compression}": tar(entries, compression),
+    }
     packed = b"!<arch>\n"
     for name, content in members.items():
         packed += f"{name:16}{0:<12}{0:<6}{0:<6}{100644:<8}{len(content):<10}`\n".encode()
@@ -101,8 +109,10 @@ def debs(version, cuda):
     """The runtime and the dev package, by file name."""
     major = version.split(".")[0]
     release = f"{version}.32-1+cuda{cuda}"
-    contents = {f"libcudnn{major}": libraries(version, 0, "./usr/lib/x86_64-linux-gnu"),
-                f"libcudnn{major}-dev": headers(version, "./usr/include/x86_64-linux-gnu", f"_v{major}")}
+    contents = {
+        f"libcudnn{major}": libraries(version, 0, "./usr/lib/x86_64-linux-gnu"),
+        f"libcudnn{major}-dev": headers(version, "./usr/include/x86_64-linux-gnu", f"_v{major}"),
+    }
     return {f"{name}_{release}_amd64.deb": deb(name, release, entries) for name, entries in contents.items()}
 
 
@@ -110,26 +120,47 @@ def rpm(entries):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         unpacked(folder / "files", entries)
-        spec = write(folder / "package.spec", (
-            "Name: stand-in\nVersion: 1\nRelease: 1\nSummary: s\nLicense: none\nAutoReqProv: no\n%description\n"
-            f"%install\ncp -a {folder}/files/. %{{buildroot}}\n%files\n/*\n"))
-        settings = [f"_topdir {folder}", f"_dbpath {folder}/db", f"_tmppath {folder}", "__os_install_post %nil",
-                    "debug_package %nil", "_build_id_links none"]
-        subprocess.run([need("rpmbuild"), "-bb", *(f"--define={setting}" for setting in settings), spec],
-                       capture_output=True, check=True)
+        spec = write(
+            folder / "package.spec",
+            (
+                "Name: stand-in\nVersion: 1\nRelease: 1\nSummary: s\nLicense: none\nAutoReqProv: no\n%description\n"
+                f"%install\ncp -a {folder}/files/. %{{buildroot}}\n%files\n/*\n"
+            ),
+        )
+        settings = [
+            f"_topdir {folder}",
+            f"_dbpath {folder}/db",
+            f"_tmppath {folder}",
+            "__os_install_post %nil",
+            "debug_package %nil",
+            "_build_id_links none",
+        ]
+        subprocess.run(
+            [need("rpmbuild"), "-bb", *(f"--define={setting}" for setting in settings), spec],
+            capture_output=True,
+            check=True,
+        )
         return next(folder.glob("RPMS/*/*.rpm")).read_bytes()
 
 
 def wheel(version, cuda):
-    return zipped({**headers(version, "nvidia/cudnn/include"),
-                   f"nvidia/cudnn/lib/libcudnn.so.{version.split('.')[0]}": library(0),
-                   f"nvidia_cudnn_cu{cuda}-{version}.29.dist-info/License.txt": b"stand-in licence"})
+    return zipped(
+        {
+            **headers(version, "nvidia/cudnn/include"),
+            f"nvidia/cudnn/lib/libcudnn.so.{version.split('.')[0]}": library(0),
+            f"nvidia_cudnn_cu{cuda}-{version}.29.dist-info/License.txt": b"stand-in licence",
+        }
+    )
 
 
 def conda(version, answer):
-    return zipped({"metadata.json": b"{}",
-                   f"pkg-cudnn-{version}-h0_0.tar.zst": tar({**headers(version), **libraries(version, answer)}, "zst"),
-                   f"info-cudnn-{version}-h0_0.tar.zst": tar({"info/licenses/LICENSE": b"stand-in licence"}, "zst")})
+    return zipped(
+        {
+            "metadata.json": b"{}",
+            f"pkg-cudnn-{version}-h0_0.tar.zst": tar({**headers(version), **libraries(version, answer)}, "zst"),
+            f"info-cudnn-{version}-h0_0.tar.zst": tar({"info/licenses/LICENSE": b"stand-in licence"}, "zst"),
+        }
+    )
 
 
 def add(machine, files, *options, **how):

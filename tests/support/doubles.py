@@ -43,8 +43,10 @@ def toolkit(machine, version="12.4.131", nvcc=True, nvrtc=True, newest_gcc=99):
     install("cudart.so", root / "lib64" / f"libcudart.so.{version}")
     shutil.copytree(SOURCE / "tests/doubles/include", root / "include", dirs_exist_ok=True)
     write(root / "include/cuda_runtime_api.h", f"#define CUDART_VERSION {cuda_number(version)}\n")
-    write(root / "include/crt/host_config.h",
-          f"#if __GNUC__ > {newest_gcc}\n\n#error too new\n#endif\n#if __clang_major__ >= 2\n#error too new\n#endif\n")
+    write(
+        root / "include/crt/host_config.h",
+        f"#if __GNUC__ > {newest_gcc}\n\n#error too new\n#endif\n#if __clang_major__ >= 2\n#error too new\n#endif\n",
+    )
     (root / "bin/nvcc").unlink()
     if nvcc:
         install("nvcc", root / "bin/nvcc")

@@ -40,6 +40,7 @@ def write(path, content="", executable=False):
 
 def snapshot(folder):
     """Every name, link and byte below a folder."""
+
     def describe(path):
         if path.is_symlink():
             return os.readlink(path)
@@ -50,6 +51,7 @@ def snapshot(folder):
             while piece := file.read(1 << 20):
                 digest.update(piece)
         return digest.hexdigest(), path.stat().st_mode
+
     return {str(path.relative_to(folder)): describe(path) for path in folder.rglob("*")}
 
 
@@ -91,10 +93,18 @@ class Machine:
     def spawn(self, *command, status=0, env=None, cwd=None, input="", timeout=300):
         """Runs any program, and checks its exit status unless that is None."""
         result = subprocess.run(
-            [str(word) for word in command], env=self.environment(env), cwd=cwd or self.work, input=input,
-            capture_output=True, encoding="utf-8", errors="surrogateescape", timeout=timeout)
-        assert status is None or result.returncode == status, \
-            f"{command} gave {result.returncode}\n{result.stdout}\n{result.stderr}"
+            [str(word) for word in command],
+            env=self.environment(env),
+            cwd=cwd or self.work,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=timeout,
+        )
+        assert (
+            status is None or result.returncode == status
+        ), f"{command} gave {result.returncode}\n{result.stdout}\n{result.stderr}"
         return result
 
     def run(self, *arguments, **options):

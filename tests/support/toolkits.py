@@ -18,14 +18,18 @@ def link(path, target):
 
 def nvcc(path, version):
     major, minor, _ = fields(version)
-    write(path, f"""#!/bin/sh
+    write(
+        path,
+        f"""#!/bin/sh
 case $1 in
     --dryrun) echo "#\\$ TOP=${{0%/*}}/.." ;;
     --self) echo "$0" ;;
     --version) echo 'Cuda compilation tools, release {major}.{minor}, V{version}' ;;
     *) echo {version} "$@" ;;
 esac
-""", executable=True)
+""",
+        executable=True,
+    )
 
 
 def tool(path):
