@@ -1,0 +1,144 @@
+"""Runs the real cudaenv.exe under Wine, with stand-in toolkits in Windows' layouts."""
+import functools
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support import archives, toolkits
+from support.machine import SOURCE, need, write
+
+BUILD = Path(os.environ.get("CUDAENV_TEST_WINDOWS_BUILD", SOURCE / "build" / "windows")).resolve()
+# The Wine prefix, Windows' Python and PowerShell: see scripts/fetch-windows-parts.
+PARTS = Path(os.environ.get("CUDAENV_TEST_WINDOWS_PARTS", "/nonexistent"))
+
+
+def win(path):
+    """A host path as Wine's programs spell it."""
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def host(path):
+    return Path(path[2:].replace("\\", "/"))
+
+
+@functools.cache
+def compiled(source, *flags):
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "out.exe"
+        compiler = need("x86_64-w64-mingw32-gcc-posix")
+        subprocess.run([compiler, "-s", "-xc", "-", "-o", output, *flags], input=source.encode(), check=True)
+        return output.read_bytes()
+
+
+def dll(answer):
+    """A real DLL whose answer() returns this number."""
+    return compiled(f"__declspec(dllexport) int answer(void) {{ return {answer}; }}", "-shared")
+
+
+def tool(version):
+    """A stand-in nvcc.exe. It prints its version, or does what tests/support/windows_tool.c lists."""
+    series = version.rsplit(".", 1)[0]
+    source = (SOURCE / "tests/support/windows_tool.c").read_text()
+    return compiled(source, "-municode", f'-DVERSION="{version}"', f'-DSERIES="{series}"')
+
+
+def toolkit(root, version):
+    """What NVIDIA's installer leaves."""
+    major, minor, _ = toolkits.fields(version)
+    write(root / "bin/nvcc.exe", tool(version))
+    write(root / "bin/nvcc.profile", "TOP = $(_HERE_)/..\n")
+    suffix = f"{major}{minor}" if major < 11 else "110" if major == 11 else major
+    write(root / ("bin/x64" if major >= 13 else "bin") / f"cudart64_{suffix}.dll", dll(major * 1000 + minor * 10))
+    toolkits.headers(root / "include", version)
+    write(root / "lib/x64/cudart.lib")
+    write(root / "nvvm/libdevice/libdevice.10.bc")
+    write(root / "extras/CUPTI" / ("libx64" if (major, minor) <= (10, 0) else "lib64") / "cupti64.dll")
+    return root
+
+
+def cudnn(version, cuda=""):
+    """The entries of a cuDNN. With `cuda`, in the folders that cuDNN 9's installer makes."""
+    major = toolkits.fields(version)[0]
+    return {
+        **archives.headers(version, f"include/{cuda}"),
+        f"bin/{cuda}/cudnn64_{major}.dll": dll(major),
+        f"lib/{cuda}/x64/cudnn.lib": b"stand-in",
+    }
+
+
+class Windows:
+    """A user's Windows machine. The registry is shared between tests, so they run one at a time."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.work = folder / "work"
+        self.store = folder / "store"
+        self.program = BUILD / "bin/cudaenv.exe"
+        self.work.mkdir(parents=True)
+        self.env = {
+            "PATH": "/usr/bin",
+            "HOME": str(folder),
+            "LC_ALL": "C.UTF-8",
+            "WINEDEBUG": "-all",
+            "WINEPREFIX": str(PARTS / "prefix"),
+            "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d",
+            "WINEPATH": win(BUILD / "bin"),
+            "CUDAENV_ROOT": win(self.store),
+            "CUDAENV_SYSROOT": win(folder / "root"),
+            "POWERSHELL_TELEMETRY_OPTOUT": "1",
+            "POWERSHELL_UPDATECHECK": "Off",
+            "PYTHONDONTWRITEBYTECODE": "1",
+        }
+
+    def environment(self, changes=None):
+        return {name: str(value) for name, value in {**self.env, **(changes or {})}.items() if value is not None}
+
+    def spawn(self, *command, status=0, env=None, cwd=None, encoding="utf-8"):
+        """Runs a Windows program. Paths among the words get their Windows spelling."""
+        words = [win(word) if isinstance(word, Path) else word for word in command]
+        result = subprocess.run(
+            [need("wine"), *words],
+            env=self.environment(env),
+            cwd=cwd or self.work,
+            input="",
+            capture_output=True,
+            encoding=encoding,
+            errors="replace",
+            timeout=120,
+        )
+        assert status is None or result.returncode == status, f"{words}\n{result.stdout}\n{result.stderr}"
+        return result
+
+    def on_terminal(self, *command, env=None, cwd=None):
+        """The same on a pseudo-terminal, which PowerShell and Ctrl-C need. Its output is unreadable: use files."""
+        words = [win(word) if isinstance(word, Path) else word for word in command]
+        return subprocess.Popen(
+            [need("script"), "-qec", "exec wine " + shlex.join(words), "/dev/null"],
+            env=self.environment(env),
+            cwd=cwd or self.work,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+        )
+
+    def run(self, *arguments, **options):
+        return self.spawn(self.program, *arguments, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def project(self, name, pin):
+        return write(self.work / name / ".cuda-version", pin).parent
+
+    def register(self, *versions):
+        roots = [toolkit(self.folder / "工具 (x86) & co" / f"v{version}", version) for version in versions]
+        for root in roots:
+            self.run("add", root)
+        return roots
+
+    def register_cudnn(self, version, cuda):
+        entries = {f"cuda/{name}".replace("//", "/"): content for name, content in cudnn(version).items()}
+        name = f"cudnn-{cuda}-windows10-x64-v{version}.zip"
+        self.run("cudnn", "add", write(self.folder / "下载" / name, archives.zipped(entries)))
