@@ -21,7 +21,7 @@ include(cmake/Sources.cmake)
 
 # What a selection needs, and so all that the shim links.
 cudaenv_sources(selecting_sources util platform core knowledge discover store select shell)
-cudaenv_embed(embedded_source registry/*.toml shims/init.* src/verify/probes/*)
+cudaenv_embed(embedded_source registry/*.toml shims/init.* shims/*.py src/verify/probes/*)
 add_library(cudaenv_selecting STATIC ${selecting_sources} ${embedded_source})
 target_link_libraries(cudaenv_selecting PUBLIC cudaenv_options cudaenv_base_dependencies)
 target_precompile_headers(cudaenv_selecting PRIVATE ${cudaenv_common_headers})
@@ -41,6 +41,14 @@ target_precompile_headers(cudaenv REUSE_FROM cudaenv_selecting)
 add_executable(cudaenv-shim shims/shim.cpp)
 target_link_libraries(cudaenv-shim PRIVATE cudaenv_selecting)
 cudaenv_link_statically(cudaenv-shim)
+
+if(WIN32)
+  # The manifest keeps Windows from asking for an administrator, and allows long paths.
+  enable_language(RC)
+  foreach(program IN ITEMS cudaenv cudaenv-shim)
+    target_sources(${program} PRIVATE cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
+  endforeach()
+endif()
 
 install(TARGETS cudaenv cudaenv-shim)
 

@@ -5,6 +5,10 @@ add_library(cudaenv_options INTERFACE)
 target_include_directories(cudaenv_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(cudaenv_options INTERFACE CUDAENV_RELEASE="${PROJECT_VERSION}")
 
+if(WIN32)
+  target_compile_definitions(cudaenv_options INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
+endif()
+
 if(MSVC)
   target_compile_options(cudaenv_options INTERFACE /W4 /utf-8 $<$<BOOL:${CUDAENV_WERROR}>:/WX>)
 else()

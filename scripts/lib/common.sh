@@ -35,7 +35,7 @@ build_in() {
     export CCACHE_BASEDIR=$source_dir CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros
   fi
   # An active conda environment must not supply the libraries.
-  env -u CONDA_PREFIX -u CMAKE_PREFIX_PATH cmake -S "$source_dir" -B "$dir" -G Ninja --log-level=WARNING \
-    -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF -DCMAKE_MAKE_PROGRAM="$(command -v ninja)" "${launcher[@]}" "$@"
+  cmake -S "$source_dir" -B "$dir" -G Ninja --log-level=WARNING --no-warn-unused-cli \
+    -DCMAKE_IGNORE_PREFIX_PATH="${CONDA_PREFIX-}" "${launcher[@]}" "$@"
   cmake --build "$dir" -j "$jobs"
 }

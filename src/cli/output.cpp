@@ -59,6 +59,12 @@ Value json_of(const Cudnn& cudnn) {
                           {"site", cudnn.from_site}});
 }
 
+Value json_of(const Assignments& changes) {
+    Value variables = Value::object();
+    for (const auto& [name, value] : changes) variables.set(name, value ? Value(*value) : Value());
+    return variables;
+}
+
 Value json_of_catalog(const Context& context) {
     constexpr std::array states{"ok", "missing", "changed"};
     Value toolkits = Value::list();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/plan.hpp"
 #include "platform/messages.hpp"
 #include "select/context.hpp"
 #include "util/value.hpp"
@@ -20,6 +21,8 @@ void print_marked(const Variables& variables, Tone tone, std::string_view mark, 
 
 Value json_of(const Toolkit& toolkit);
 Value json_of(const Cudnn& cudnn);
+// By name; null unsets.
+Value json_of(const Assignments& changes);
 // What `list --json` prints.
 Value json_of_catalog(const Context& context);
 // Null for an empty text.

@@ -92,6 +92,12 @@ bool is_applied(const Plan& plan, const Variables& variables) {
     });
 }
 
+std::string for_undoing_only(std::string_view receipt) {
+    Records records = unpack_records(receipt);
+    std::erase_if(records, [](const Strings& record) { return record.front() == "plan"; });
+    return pack_records(records);
+}
+
 Assignments difference(const Variables& from, const Variables& to) {
     Assignments changes;
     for (const auto& [name, value] : to.all()) {

@@ -19,6 +19,9 @@ Variables without_plan(Variables variables);
 // Whether this very plan is applied, and its search-path entries are all still there.
 bool is_applied(const Plan& plan, const Variables& variables);
 
+// The same receipt, but one that is_applied() never accepts, so that a shell puts the plan in front anew.
+std::string for_undoing_only(std::string_view receipt);
+
 // What turns `from` into `to`.
 Assignments difference(const Variables& from, const Variables& to);
 

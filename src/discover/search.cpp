@@ -2,6 +2,7 @@
 
 #include "platform/files.hpp"
 #include "platform/process.hpp"
+#include "platform/windows_registry.hpp"
 #include "util/encoding.hpp"
 
 namespace cudaenv {
@@ -41,6 +42,30 @@ Paths places_in_variables(const Variables& variables) {
     return places;
 }
 
+Paths places_in_registry() {
+    const std::string key = R"(SOFTWARE\NVIDIA Corporation\GPU Computing Toolkit\CUDA)";
+    Paths places;
+    for (const auto& version : registry_subkeys(Hive::machine, key)) {
+        const auto folder = read_registry(Hive::machine, fmt::format("{}\\{}", key, version), "InstallDir");
+        if (folder) places.emplace_back(expanded(*folder));
+    }
+    return places;
+}
+
+// cuDNN 9's installer keeps a build for each CUDA side by side, in bin\12.9 and so on.
+std::vector<Cudnn> windows_cudnn_places(const Path& root) {
+    std::vector<Cudnn> places{{.root = root, .folders = {"include", "bin", "bin/x64", "lib/x64", "lib"}}};
+    for (const auto& name : list_folder(root / "bin")) {
+        const auto cuda = Version::parse(name);
+        if (!cuda) continue;
+        places.push_back(
+            {.cuda = *cuda,
+             .root = root,
+             .folders = {"include/" + name, "bin/" + name, "bin/" + name + "/x64", "lib/" + name + "/x64"}});
+    }
+    return places;
+}
+
 Paths places_in_home(const Path& home, const Knowledge& knowledge) {
     Paths places;
     for (const auto& pattern : knowledge.texts("layouts", "search", "home")) append(places, find_paths(home, pattern));
@@ -65,6 +90,7 @@ std::vector<Layout> search_toolkits(const Surroundings& surroundings, const Vari
     for (const auto& pattern : knowledge.texts("layouts", "search", "system"))
         append(places, find_paths(system_root(variables), pattern));
     append(places, places_on_path(variables, knowledge));
+    append(places, places_in_registry());
     append(places, places_in_variables(variables));
     if (const auto home = surroundings.find_home()) append(places, places_in_home(*home, knowledge));
 
@@ -79,6 +105,12 @@ std::vector<Layout> search_toolkits(const Surroundings& surroundings, const Vari
 }
 
 std::vector<Cudnn> system_cudnn_places(const Variables& variables) {
+    if (on_windows) {
+        std::vector<Cudnn> places;
+        for (const auto& root : find_paths(system_root(variables), "Program Files/NVIDIA/CUDNN/v*"))
+            append(places, windows_cudnn_places(root));
+        return places;
+    }
     const std::string triplet = host_architecture() + "-linux-gnu";
     return {{.root = real_path(system_root(variables) / "usr"),
              .folders = {"include/" + triplet, "include", "lib/" + triplet, "lib64", "lib"}}};

@@ -11,7 +11,7 @@ Error file_error(std::string_view action, const Path& path, std::error_code reas
     } else if (reason == std::errc::permission_denied) {
         details = {"to mend it: check the permissions there; CUDAENV_ROOT moves the store to another folder"};
     }
-    return Error(fmt::format("cannot {} {}: {}", action, path, trim(reason.message())), details);
+    return Error(fmt::format("cannot {} {}: {}", action, path, system_message(reason)), details);
 }
 
 File File::open(const Path& path) {

@@ -12,6 +12,12 @@ namespace cudaenv {
 // "cannot <action> <path>: <reason>", with the fix for the reasons that have one.
 Error file_error(std::string_view action, const Path& path, std::error_code reason);
 
+// In the user's language, as UTF-8.
+std::string system_message(std::error_code reason);
+
+// The spelling to hand to the system: on Windows a long path needs a prefix.
+Path for_system(const Path& path);
+
 // An open regular file.
 class File {
 public:

@@ -27,6 +27,14 @@ struct stat status_of(std::intptr_t handle, const Path& path) {
 
 }  // namespace
 
+std::string system_message(std::error_code reason) {
+    return reason.message();
+}
+
+Path for_system(const Path& path) {
+    return path;
+}
+
 std::optional<File> File::open_if_present(const Path& path) {
     const int opened = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (opened < 0 && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;

@@ -4,6 +4,8 @@
 #include <boost/filesystem/operations.hpp>
 #include <random>
 
+#include "platform/host.hpp"
+
 namespace cudaenv {
 namespace {
 
@@ -18,7 +20,7 @@ void check(std::string_view action, const Path& path, const Outcome& outcome) {
 
 bool is_real_folder(const Path& path) {
     Outcome ignored;
-    return fs::is_directory(fs::symlink_status(path, ignored));
+    return fs::is_directory(fs::symlink_status(for_system(path), ignored));
 }
 
 // real_path() fails on a link whose target does not exist yet.
@@ -34,33 +36,33 @@ Path final_target(Path path) {
 
 bool is_file(const Path& path) {
     Outcome ignored;
-    return fs::is_regular_file(path, ignored);
+    return fs::is_regular_file(for_system(path), ignored);
 }
 
 bool is_folder(const Path& path) {
     Outcome ignored;
-    return fs::is_directory(path, ignored);
+    return fs::is_directory(for_system(path), ignored);
 }
 
 bool is_link(const Path& path) {
     Outcome ignored;
-    return fs::is_symlink(fs::symlink_status(path, ignored));
+    return fs::is_symlink(fs::symlink_status(for_system(path), ignored));
 }
 
 bool is_present(const Path& path) {
     Outcome ignored;
-    return fs::exists(fs::symlink_status(path, ignored));
+    return fs::exists(fs::symlink_status(for_system(path), ignored));
 }
 
 bool is_same_file(const Path& left, const Path& right) {
     Outcome ignored;
-    return fs::equivalent(left, right, ignored);
+    return fs::equivalent(for_system(left), for_system(right), ignored);
 }
 
 Strings list_folder(const Path& folder) {
     Strings names;
     Outcome outcome;
-    for (fs::directory_iterator at(folder, outcome); !outcome && at != fs::directory_iterator();
+    for (fs::directory_iterator at(for_system(folder), outcome); !outcome && at != fs::directory_iterator();
          at.increment(outcome)) {
         names.push_back(name_of(at->path()));
     }
@@ -74,7 +76,8 @@ Paths find_paths(const Path& folder, std::string_view pattern) {
     if (!contains(part, "*")) return find_paths(folder / part, after(pattern, "/"));
     Paths found;
     for (const auto& name : list_folder(folder)) {
-        if (matches_pattern(part, name)) append(found, find_paths(folder / name, after(pattern, "/")));
+        if (on_windows ? matches_pattern(lower(part), lower(name)) : matches_pattern(part, name))
+            append(found, find_paths(folder / name, after(pattern, "/")));
     }
     return found;
 }
@@ -139,7 +142,7 @@ void make_folders(const Path& folder) {
     if (is_folder(folder)) return;
     if (folder.has_parent_path() && folder.has_relative_path()) make_folders(folder.parent_path());
     Outcome outcome;
-    fs::create_directory(folder, outcome);
+    fs::create_directory(for_system(folder), outcome);
     if (!is_folder(folder)) check("create the folder", folder, outcome);
 }
 
@@ -148,13 +151,16 @@ void remove_tree(const Path& path) {
         for (const auto& name : list_folder(path)) remove_tree(path / name);
     }
     Outcome outcome;
-    fs::remove(path, outcome);
+    fs::remove(for_system(path), outcome);
     if (is_present(path)) check("delete", path, outcome);
 }
 
 void remove_tree_quietly(const Path& path) noexcept {
+    if (is_real_folder(path)) {
+        for (const auto& name : list_folder(path)) remove_tree_quietly(path / name);
+    }
     Outcome ignored;
-    fs::remove_all(path, ignored);
+    fs::remove(for_system(path), ignored);
 }
 
 void flush_tree(const Path& folder) {
@@ -174,17 +180,21 @@ void make_link(const Path& target, const Path& link) {
 
 Path read_link(const Path& link) {
     Outcome ignored;
-    return fs::read_symlink(link, ignored);
+    return fs::read_symlink(for_system(link), ignored);
 }
 
 void hard_link_or_copy(const Path& from, const Path& to) {
     Outcome outcome;
-    fs::create_hard_link(from, to, outcome);
+    fs::create_hard_link(for_system(from), for_system(to), outcome);
     if (outcome) copy_regular_file(from, to);
 }
 
+Path temporary_beside(const Path& path) {
+    return path.parent_path() / fmt::format(".{}{}{}", name_of(path), temporary_marker, random_name());
+}
+
 void replace_with(const Path& path, const std::function<void(const Path&)>& make) {
-    const Path beside = path.parent_path() / fmt::format(".{}{}{}", name_of(path), temporary_marker, random_name());
+    const Path beside = temporary_beside(path);
     try {
         make(beside);
         move_path(beside, path);
@@ -211,7 +221,8 @@ void replace_file(const Path& path, std::string_view content, Durability durabil
     replace_with(target, [&](const Path& beside) {
         File file = File::create(beside);
         Outcome ignored;
-        if (is_file(target)) fs::permissions(beside, fs::status(target, ignored).permissions(), ignored);
+        if (is_file(target))
+            fs::permissions(for_system(beside), fs::status(for_system(target), ignored).permissions(), ignored);
         file.write(content);
         if (durability == Durability::flushed) file.flush();
     });

@@ -68,6 +68,7 @@ enum class Durability { flushed, cached };
 void replace_file(const Path& path, std::string_view content, Durability durability = Durability::flushed);
 // `make` creates something at the path that it is given, which then takes the place of `path` in one step.
 void replace_with(const Path& path, const std::function<void(const Path&)>& make);
+Path temporary_beside(const Path& path);
 // Whether this is the name of what replace_with() has in progress, or left behind when it was killed.
 bool is_temporary_name(std::string_view name);
 // Deletes those in `folder` that are too old to be in progress.

@@ -37,6 +37,9 @@ struct Surroundings {
 // Call once, first: it also sets the process up for UTF-8.
 Surroundings start_process(int argc, char** argv);
 
+// Makes Path convert to and from UTF-8. start_process() calls it.
+void use_utf8_paths();
+
 // Such as x86_64 or aarch64.
 std::string host_architecture();
 // Such as linux-x86_64.

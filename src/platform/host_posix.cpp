@@ -18,6 +18,9 @@ extern "C" void note_interrupt(int /*signal*/) {
 
 }  // namespace
 
+// A path here is bytes, and is not converted.
+void use_utf8_paths() {}
+
 Surroundings start_process(int argc, char** argv) {
     Surroundings surroundings;
     surroundings.arguments.assign(argv, argv + argc);

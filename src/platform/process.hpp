@@ -13,6 +13,8 @@ struct Launch {
     Variables variables;
 };
 
+inline constexpr std::size_t most_captured_output = std::size_t{16} << 20;
+
 struct Finished {
     enum class How { exited, crashed, timed_out };
     How how = How::exited;

@@ -84,7 +84,6 @@ int shell_status(int raw) {
 
 // Waits a moment for output. False when none came.
 bool collect(const Pipe& pipe, std::string& output) {
-    constexpr std::size_t most_output = std::size_t{16} << 20;
     pollfd waiting{pipe.reading(), POLLIN, 0};
     if (poll(&waiting, 1, 20) <= 0) return false;
     std::array<char, 16384> buffer{};
@@ -93,7 +92,7 @@ bool collect(const Pipe& pipe, std::string& output) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
         return false;
     }
-    if (output.size() < most_output) output.append(buffer.data(), static_cast<std::size_t>(got));
+    if (output.size() < most_captured_output) output.append(buffer.data(), static_cast<std::size_t>(got));
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "platform/files.hpp"
 #include "platform/messages.hpp"
 #include "platform/process.hpp"
+#include "select/desktop.hpp"
 #include "select/locations.hpp"
 #include "select/python_environment.hpp"
 #include "store/shims.hpp"
@@ -110,6 +111,7 @@ bool renew_shims_if_possible(const Context& context) {
 void refresh_derived_files(Context& context, const std::function<bool(const Toolkit&)>& toolkits) {
     context.reload();
     warn_of_failure([&] { renew_shims(context); });
+    warn_of_failure([&] { renew_published_choice(context); });
     for (const auto& toolkit : context.catalog().toolkits) {
         if (toolkits(toolkit) && is_folder(toolkit.root)) warn_of_failure([&] { build_views(context, toolkit); });
     }

@@ -32,6 +32,7 @@ void remove_strays(const LinkTree& tree, const Path& folder, const std::string& 
         const bool wanted_folder = leads_to_entry(tree.links, place) || leads_to_entry(tree.texts, place);
         const bool wanted_entry = tree.links.contains(place) || tree.texts.contains(place);
         if (real_folder && wanted_folder) {
+            if (on_windows) clear_old_temporaries(path);
             remove_strays(tree, path, place + "/");
         } else if ((real_folder || !wanted_entry) && !is_temporary_name(name)) {
             remove_tree(path);

@@ -34,10 +34,14 @@ void clear_abandoned_staging(const Store& store) {
     if (is_link(store.staging())) return;
     for (const auto& lock : find_paths(store.staging(), "*.lock")) {
         if (is_link(lock)) continue;
-        File file = File::open_to_append(lock);
-        if (!file.try_lock()) continue;
-        remove_tree_quietly(store.staging() / lock.stem());
-        remove_tree_quietly(lock);
+        try {
+            File file = File::open_to_append(lock);
+            if (!file.try_lock()) continue;
+            remove_tree_quietly(store.staging() / lock.stem());
+            remove_tree_quietly(lock);
+        } catch (const Error&) {
+            continue;  // its owner is deleting it this moment, or it is another user's
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "knowledge/file_names.hpp"
 #include "platform/files.hpp"
+#include "platform/messages.hpp"
 #include "store/staging.hpp"
 
 namespace cudaenv {
@@ -97,6 +98,7 @@ LinkTree plan_view(const Layout& layout, const CudnnFiles& cudnn, const Path& ho
 
 void write_view(const Store& store, const LinkTree& view, const Path& folder) {
     if (is_folder(folder)) return write_link_tree(view, folder);
+    if (on_windows) tell("cudaenv: preparing this selection, once; files that cannot be hard-linked are copied");
     const Staging staging(store);
     write_link_tree(view, staging.folder() / "view");
     make_folders(folder.parent_path());

@@ -50,9 +50,28 @@ Paths numbered(const Path& folder, const std::string& name) {
     return programs;
 }
 
+// The newest toolset of each Visual Studio comes first.
+Paths visual_studio_compilers(const Variables& variables) {
+    Paths programs = find_programs(usual_compiler, variables);
+    const Path installer = below(variables.get("ProgramFiles(x86)"), "Microsoft Visual Studio/Installer/vswhere.exe");
+    if (const auto vswhere = find_program("vswhere", variables).value_or(installer); is_file(vswhere)) {
+        // The Build Tools are a product of their own, which is left out by default.
+        const Launch query{
+            vswhere, {"-products", "*", "-prerelease", "-utf8", "-property", "installationPath"}, variables};
+        for (const auto& line : split_lines(run_captured(query, std::chrono::seconds(30)).output)) {
+            Paths toolsets = find_paths(std::string(trim(line)), "VC/Tools/MSVC/*/bin/Hostx64/x64/cl.exe");
+            programs.insert(programs.end(), toolsets.rbegin(), toolsets.rend());
+        }
+    }
+    // Visual Studio 2015, which CUDA 8 needs, predates vswhere.
+    for (const auto& tools : variables.folders("VS140COMNTOOLS"))
+        append(programs, find_paths(tools, "../../VC/bin/amd64/cl.exe"));
+    return programs;
+}
+
 // GCC first, since nvcc is tried most with it.
 Paths installed(const Layout& layout, const Variables& variables) {
-    if (on_windows) return find_programs(usual_compiler, variables);
+    if (on_windows) return visual_studio_compilers(variables);
     Paths folders = variables.folders("PATH");
     folders.push_back(layout.root / "bin");
     Paths programs;

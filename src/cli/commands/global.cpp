@@ -1,5 +1,6 @@
 #include "cli/choosing.hpp"
 #include "platform/messages.hpp"
+#include "select/desktop.hpp"
 #include "store/transaction.hpp"
 
 namespace cudaenv {
@@ -14,6 +15,7 @@ int global(Context& context, const Arguments& arguments) {
         transaction.commit();
     }
     context.reload();
+    publish_global_choice(context);
     if (activation) {
         announce(context, *activation, "Your default is");
         warn_if_outranked(context, Origin::global);

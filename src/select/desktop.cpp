@@ -1,0 +1,175 @@
+#include "select/desktop.hpp"
+
+#include "core/applied.hpp"
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+#include "platform/windows_registry.hpp"
+#include "select/activation.hpp"
+#include "store/transaction.hpp"
+#include "util/records.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr const char* user_key = "Environment";
+constexpr const char* machine_key = R"(SYSTEM\CurrentControlSet\Control\Session Manager\Environment)";
+constexpr const char* state_key = R"(Software\cudaenv)";
+constexpr const char* state_name = "Desktop";
+
+// What has been done to the user's environment. It lies in the registry too, so that --undo outlives the store.
+struct DesktopState {
+    std::string store;
+    std::string setup_receipt;
+    std::string choice_receipt;
+    Strings expanding;  // the variables whose type was REG_EXPAND_SZ
+};
+
+DesktopState read_state() {
+    const Records records =
+        unpack_records(read_registry(Hive::user, state_key, state_name).value_or(RegistryValue()).text);
+    if (records.size() != 2 || records[0].size() != 3) return {};
+    return {records[0][0], records[0][1], records[0][2], records[1]};
+}
+
+void write_state(const DesktopState& state) {
+    const bool nothing_done = state.setup_receipt.empty() && state.choice_receipt.empty();
+    const RegistryValue value{
+        pack_records({{state.store, state.setup_receipt, state.choice_receipt}, state.expanding})};
+    write_user_registry(state_key, state_name, nothing_done ? std::nullopt : std::optional(value));
+}
+
+// Every variable that a plan can touch, under the spelling that Windows gives it.
+Strings planned_names() {
+    const Plan fullest = plan_environment({"root", "cudnn", {}, "compiler", true}, {}, {});
+    Strings names{"Path", receipt_variable};
+    for (const auto& [name, value] : fullest.values) names.push_back(name);
+    for (const auto& [name, entries] : fullest.prefixes) {
+        if (name != "PATH") names.push_back(name);
+    }
+    return names;
+}
+
+std::string apply_and_take_receipt(const Plan& plan, Variables& variables) {
+    apply_plan(plan, variables);
+    std::string receipt = variables.get(receipt_variable);
+    variables.set(receipt_variable, std::nullopt);
+    return receipt;
+}
+
+// What a new process gets: the user's values over the machine's, but for PATH the machine's entries and then the
+// user's.
+Variables as_inherited(const Variables& user) {
+    Variables merged = user;
+    for (const auto& name : planned_names()) {
+        const auto value = read_registry(Hive::machine, machine_key, name);
+        if (value && name == "Path") merged.set(name, expanded(*value) + list_separator + user.get(name));
+        if (value && !merged.find(name)) merged.set(name, expanded(*value));
+    }
+    return merged;
+}
+
+void warn_of_machine_entries(const Locations& locations) {
+    Paths ours = locations.libraries;
+    add_once(ours, locations.tools());
+    Strings names{"nvcc.exe"};
+    for (const auto& folder : ours) {
+        for (const char* pattern : {"cudart64_*.dll", "cublas64_*.dll", "cudnn64_*.dll"}) {
+            for (const auto& file : find_paths(folder, pattern)) add_once(names, name_of(file));
+        }
+    }
+    for (const auto& folder : as_inherited({}).folders("PATH")) {
+        const auto same = [&](const Path& own) { return is_same_file(own, folder); };
+        Strings winners = names;
+        std::erase_if(winners, [&](const std::string& name) { return !is_file(folder / name); });
+        if (winners.empty() || std::ranges::any_of(ours, same)) continue;
+        warn(fmt::format("for programs started from the desktop, {} still comes from {}", join(winners, ", "), folder),
+             {"that entry is in the machine's PATH, which Windows puts ahead of yours; cudaenv's shells are not "
+              "affected",
+              "to mend it: have an administrator remove the entry; for Python, `cudaenv link ENV` is enough"});
+    }
+}
+
+Plan plan_global_choice(const Context& context, const Variables& user) {
+    const auto& choice = context.catalog().global;
+    if (!choice || choice->toolkit.kind == Spec::Kind::system) return {};
+    try {
+        const Activation activation = activate(context, {*choice, Origin::global, context.store().registry()});
+        warn_of_machine_entries(activation.locations);
+        Plan plan = plan_environment(activation.locations,
+                                     {{}, choice->library_path != LibraryPath::off, choice->cudnn.none}, user);
+        // Apart from PATH, a user's value would hide the machine's.
+        std::erase_if(plan.prefixes, [&](const auto& prefix) {
+            return prefix.first != "PATH" && !user.find(prefix.first) &&
+                   read_registry(Hive::machine, machine_key, prefix.first);
+        });
+        return plan;
+    } catch (const Error& error) {
+        warn(fmt::format("programs started from the desktop get no CUDA: {}", error.what()), error.details());
+        return {};
+    }
+}
+
+enum class Setup { keep, add, undo };
+
+void update_desktop(const Context& context, Setup setup) {
+    const File lock = lock_store(context.store());
+    DesktopState state = read_state();
+    Variables before;
+    for (const auto& name : planned_names()) {
+        const auto value = read_registry(Hive::user, user_key, name);
+        if (value) before.set(name, value->text);
+        if (value) std::erase(state.expanding, lower(name));
+        if (value ? value->expands : name == "Path") add_once(state.expanding, lower(name));
+    }
+
+    Variables user = before;
+    user.set(receipt_variable, std::nullopt);
+    undo_receipt(std::exchange(state.choice_receipt, ""), user);
+    if (setup != Setup::keep) undo_receipt(std::exchange(state.setup_receipt, ""), user);
+    if (setup == Setup::add) {
+        const Strings folders{context.store().shims().string(), context.surroundings().program.parent_path().string()};
+        state.setup_receipt = apply_and_take_receipt({{}, {{"PATH", folders}}}, user);
+    }
+    if (const Plan plan = setup == Setup::undo ? Plan() : plan_global_choice(context, user); !plan.empty()) {
+        // With this receipt a shell can take the choice off again.
+        Variables inherited = as_inherited(user);
+        const std::string inherited_receipt = for_undoing_only(apply_and_take_receipt(plan, inherited));
+        state.choice_receipt = apply_and_take_receipt(plan, user);
+        user.set(receipt_variable, inherited_receipt);
+    }
+
+    state.store = context.store().root.string();
+    // A receipt goes in before the change that it records, and out after the undoing.
+    if (setup != Setup::undo) write_state(state);
+    for (const auto& [name, text] : difference(before, user)) {
+        const RegistryValue value{text.value_or(""), holds(state.expanding, lower(name))};
+        write_user_registry(user_key, name == "PATH" ? "Path" : name, text ? std::optional(value) : std::nullopt);
+    }
+    if (setup == Setup::undo) write_state(state);
+    if (before.all() != user.all()) broadcast_environment_change();
+}
+
+}  // namespace
+
+void set_up_desktop(const Context& context) {
+    if (!on_windows) return;
+    update_desktop(context, Setup::add);
+    tell("Your PATH has cudaenv and its shims now, for every program that you start from here on");
+}
+
+void publish_global_choice(const Context& context) {
+    if (on_windows) update_desktop(context, Setup::keep);
+}
+
+void renew_published_choice(const Context& context) {
+    if (read_state().store == context.store().root.string()) update_desktop(context, Setup::keep);
+}
+
+bool undo_desktop(const Context& context) {
+    if (read_state().store.empty()) return false;
+    update_desktop(context, Setup::undo);
+    tell("Your environment variables are as they were before cudaenv");
+    return true;
+}
+
+}  // namespace cudaenv
