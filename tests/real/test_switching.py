@@ -97,8 +97,6 @@ def test_the_selected_cudnn_wins_over_a_pasted_one_when_compiling_linking_and_lo
     write(pasted / "targets/x86_64-linux/lib/libcudnn.so", "the pasted library")
     machine.run("add", pasted, "--name", "pasted")
     machine.run("cudnn", "add", *real.glob("cudnn-8-cu12/*.conda"))
-    write(
-        machine.work / "main.cu",
-        '#include <cstdio>\n#include <cudnn.h>\nint main() { std::printf("%d %zu", CUDNN_VERSION, cudnnGetVersion()); }',
-    )
+    program = 'int main() { std::printf("%d %zu", CUDNN_VERSION, cudnnGetVersion()); }'
+    write(machine.work / "main.cu", f"#include <cstdio>\n#include <cudnn.h>\n{program}")
     assert machine.run("exec", "pasted", "--", "sh", "-c", "nvcc main.cu -lcudnn && ./a.out").stdout == "8907 8907"
