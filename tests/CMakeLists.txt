@@ -1,4 +1,5 @@
-find_package(Catch2 REQUIRED)
+# Catch2 2 is one header; 3 is a library.
+find_path(CUDAENV_FOLDER_OF_CATCH_2 catch2/catch.hpp)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
@@ -9,9 +10,10 @@ if(NOT MSVC)
   # Optimising Catch2's macros takes far longer than running them.
   target_compile_options(unit-tests PRIVATE -O0)
 endif()
-if(Catch2_VERSION VERSION_LESS 3)
-  target_link_libraries(unit-tests PRIVATE Catch2::Catch2)
+if(CUDAENV_FOLDER_OF_CATCH_2)
+  target_include_directories(unit-tests SYSTEM PRIVATE ${CUDAENV_FOLDER_OF_CATCH_2})
 else()
+  find_package(Catch2 3 REQUIRED)
   target_link_libraries(unit-tests PRIVATE Catch2::Catch2WithMain)
   target_compile_definitions(unit-tests PRIVATE CUDAENV_CATCH_3)
 endif()

@@ -30,7 +30,7 @@ template <>
 struct fmt::formatter<cudaenv::Path> {
     static constexpr format_parse_context::iterator parse(format_parse_context& context) { return context.begin(); }
     static format_context::iterator format(const cudaenv::Path& path, format_context& context) {
-        const std::string text = path.string();
+        const std::string& text = path.string();
         return std::copy(text.begin(), text.end(), context.out());
     }
 };
