@@ -7,8 +7,9 @@ namespace {
 
 // The records of a receipt. Shells outlive an upgrade, so a later release must still read these:
 //   plan, HASH
-//   value, NAME, OURS, THEIRS                         each of the last two is "+text", or "" for unset
+//   value, NAME, OURS, THEIRS                         THEIRS is "+text", or "" for unset
 //   prefix, NAME, WAS_SET, then ENTRY, COUNT pairs    COUNT is how often the entry was there already
+// OURS and ENTRY only have to be recognised, so they are hashes: Windows cuts long variables short.
 constexpr std::size_t first_entry = 3;
 
 std::string pack_value(const std::optional<std::string>& value) {
@@ -33,11 +34,16 @@ bool is_variable_name(std::string_view name) {
 
 void undo_prefix(const Strings& record, Variables& variables) {
     Strings entries = variables.entries(record[1]);
+    Strings hashes;
+    for (const auto& entry : entries) hashes.push_back(quick_hash(entry));
     const std::size_t size_before = entries.size();
     for (std::size_t at = first_entry; at + 1 < record.size(); at += 2) {
         // A shell that drops duplicates leaves one copy, and that one is the user's.
-        const auto copies = static_cast<std::uint64_t>(std::ranges::count(entries, record[at]));
-        if (copies > parse_number(record[at + 1]).value_or(0)) entries.erase(std::ranges::find(entries, record[at]));
+        const auto copies = static_cast<std::uint64_t>(std::ranges::count(hashes, record[at]));
+        if (copies <= parse_number(record[at + 1]).value_or(0)) continue;
+        const auto place = std::ranges::find(hashes, record[at]) - hashes.begin();
+        entries.erase(entries.begin() + place);
+        hashes.erase(hashes.begin() + place);
     }
     if (entries.size() == size_before) return;
     variables.set_entries(record[1], entries);
@@ -51,13 +57,14 @@ void apply_plan(const Plan& plan, Variables& variables) {
     Records receipt{{"plan", hash_of(plan)}};
     for (const auto& [name, value] : plan.values) {
         if (variables.find(name) == value) continue;
-        receipt.push_back({"value", name, pack_value(value), pack_value(variables.find(name))});
+        receipt.push_back({"value", name, quick_hash(pack_value(value)), pack_value(variables.find(name))});
         variables.set(name, value);
     }
     for (const auto& [name, ours] : plan.prefixes) {
         const Strings theirs = variables.entries(name);
         Strings record{"prefix", name, variables.find(name) ? "set" : ""};
-        for (const auto& entry : ours) append(record, {entry, std::to_string(std::ranges::count(theirs, entry))});
+        for (const auto& entry : ours)
+            append(record, {quick_hash(entry), std::to_string(std::ranges::count(theirs, entry))});
         receipt.push_back(std::move(record));
         Strings entries = ours;
         append(entries, theirs);
@@ -70,7 +77,7 @@ void undo_receipt(std::string_view receipt, Variables& variables) {
     for (const auto& record : unpack_records(receipt)) {
         if (record.size() <= first_entry || !is_variable_name(record[1])) continue;
         if (record[0] == "prefix") undo_prefix(record, variables);
-        if (record[0] == "value" && variables.find(record[1]) == unpack_value(record[2])) {
+        if (record[0] == "value" && quick_hash(pack_value(variables.find(record[1]))) == record[2]) {
             variables.set(record[1], unpack_value(record[3]));
         }
     }

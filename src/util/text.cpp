@@ -1,7 +1,8 @@
 #include "util/text.hpp"
 
+#include <array>
 #include <charconv>
-#include <functional>
+#include <cstring>
 #include <numeric>
 
 namespace cudaenv {
@@ -141,7 +142,16 @@ std::string human_size(std::uint64_t bytes) {
 }
 
 std::string quick_hash(std::string_view text) {
-    return std::to_string(std::hash<std::string_view>()(text));
+    // Not std::hash: receipts hold these, and must mean the same to every build.
+    std::uint64_t hash = 0xcbf29ce484222325 ^ text.size();
+    for (std::size_t at = 0; at < text.size(); at += sizeof hash) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, text.data() + at, std::min(sizeof word, text.size() - at));
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+        hash ^= hash >> 32U;
+    }
+    std::array<char, 13> digits{};
+    return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), hash, 36).ptr};
 }
 
 }  // namespace cudaenv

@@ -48,7 +48,7 @@ def tool(version):
 def toolkit(root, version):
     """What NVIDIA's installer leaves."""
     major, minor, _ = toolkits.fields(version)
-    write(root / "bin/nvcc.exe", tool(version))
+    write(root / "bin/nvcc.exe", tool(version), executable=True)
     write(root / "bin/nvcc.profile", "TOP = $(_HERE_)/..\n")
     suffix = f"{major}{minor}" if major < 11 else "110" if major == 11 else major
     write(root / ("bin/x64" if major >= 13 else "bin") / f"cudart64_{suffix}.dll", dll(major * 1000 + minor * 10))

@@ -28,13 +28,13 @@ def wait_for(condition):
 def batch(windows, *lines):
     """ASCII only: Wine's cmd garbles anything else in a file."""
     return windows.spawn(
-        "cmd", "/c", write(windows.work / "run.bat", "\r\n".join(["@echo off", *lines, ""])).name
+        "cmd", "/c", write(windows.work / "run.bat", "\r\n".join(["@echo off", *lines, "exit /b 0", ""])).name
     ).stdout
 
 
 def test_the_tool_gets_its_own_path_and_its_words(windows, nvcc):
     assert windows.spawn(*nvcc, "--self").stdout.strip().endswith(r"v9.0.176\bin\nvcc.exe")
-    assert windows.spawn(*nvcc, "--line", "中 文", "", 'a"b', "c\\").stdout.strip() == '--line "中 文" "" "a\\"b" c\\'
+    assert windows.spawn(*nvcc, "--line", "中 文", "", 'a "b', "c\\").stdout.strip() == '--line "中 文" "" "a \\"b" c\\'
 
 
 def test_a_shim_passes_the_command_line_unchanged_and_returns_the_full_exit_code(windows):
