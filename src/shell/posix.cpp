@@ -7,16 +7,39 @@ std::string quote(std::string_view text) {
     return "'" + replace_all(text, "'", R"('\'')") + "'";
 }
 
+// C:\tools is /c/tools to Git Bash.
+std::string git_bash_path(std::string_view windows_path) {
+    std::string path = replace_all(replace_all(windows_path, "\"", ""), "\\", "/");
+    if (path.size() < 2 || !is_letter(path[0]) || path[1] != ':') return path;
+    return "/" + lower(path.substr(0, 1)) + path.substr(2);
+}
+
+// Git Bash searches PATH itself. The other variables are read by Windows programs, and keep Windows' form.
+std::string assign_git_bash_path(const std::string& value) {
+    Strings entries;
+    for (const auto& entry : split(value, ';')) {
+        // To bash an empty entry is the current folder.
+        if (!entry.empty()) entries.push_back(git_bash_path(entry));
+    }
+    return fmt::format("export PATH={};\n", quote(join(entries, ":")));
+}
+
 std::string assign(const Assignment& assignment) {
     const auto& [name, value] = assignment;
+    if (on_windows && value && same_ignoring_case(name, "PATH")) return assign_git_bash_path(*value);
     return value ? fmt::format("export {}={};\n", name, quote(*value)) : fmt::format("unset {};\n", name);
 }
 
 }  // namespace
 
 Shell posix_shell(const std::string& name, bool has_hook) {
-    if (!has_hook) return {name, quote, assign};
-    return {name, quote, assign, "init." + name, fmt::format("eval \"$(cudaenv init {})\"", name), "__cudaenv_memo="};
+    Shell shell{name, quote, assign};
+    if (on_windows) shell.spell_path = git_bash_path;
+    if (!has_hook) return shell;
+    shell.script = "init." + name;
+    shell.loading_line = fmt::format("eval \"$(cudaenv init {})\"", name);
+    shell.memo_setter = "__cudaenv_memo=";
+    return shell;
 }
 
 }  // namespace cudaenv

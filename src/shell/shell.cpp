@@ -7,18 +7,23 @@ namespace cudaenv {
 namespace {
 
 std::vector<Shell> all_shells() {
-    return {posix_shell("bash", true), posix_shell("zsh", true), fish_shell(), posix_shell("sh", false)};
+    return {posix_shell("bash", true), posix_shell("zsh", true), fish_shell(), powershell(), cmd_shell(),
+            posix_shell("sh", false)};
 }
 
 std::optional<Shell> find_shell(std::string_view typed) {
     const std::string name = lower(tool_name(std::string(typed)));
     for (auto& shell : all_shells()) {
-        if (shell.name == name) return std::move(shell);
+        if (shell.name == (name == "pwsh" ? "powershell" : name)) return std::move(shell);
     }
     return std::nullopt;
 }
 
 }  // namespace
+
+std::string Shell::quote_path(const Path& path) const {
+    return quote(spell_path != nullptr ? spell_path(path.string()) : path.string());
+}
 
 std::string Shell::render(const Assignments& assignments) const {
     std::string code;

@@ -16,7 +16,10 @@ struct Shell {
     std::string script;        // the integration, under shims/
     std::string loading_line;  // what a person types to load it
     std::string memo_setter;   // sets the hook's unexported variable, when the quoted value is appended
+    // Set where the shell has its own way to write this system's paths.
+    std::string (*spell_path)(std::string_view path) = nullptr;
 
+    std::string quote_path(const Path& path) const;
     std::string render(const Assignments& assignments) const;
 };
 
@@ -30,5 +33,7 @@ std::optional<Shell> detect_shell(const Variables& variables);
 
 Shell posix_shell(const std::string& name, bool has_hook);
 Shell fish_shell();
+Shell powershell();
+Shell cmd_shell();
 
 }  // namespace cudaenv

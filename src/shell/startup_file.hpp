@@ -5,8 +5,8 @@
 
 namespace cudaenv {
 
-// The file that this shell reads when it starts.
-Path startup_file(const Surroundings& surroundings, const Shell& shell);
+// The files that this shell reads when it starts: none for cmd, and one for each edition of PowerShell.
+Paths startup_files(const Surroundings& surroundings, const Shell& shell);
 
 // The lines that load the integration, wherever cudaenv is installed.
 std::string startup_lines(const Surroundings& surroundings, const Store& store, const Shell& shell);

@@ -3,6 +3,7 @@
 #include "knowledge/file_names.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
+#include "util/embedded.hpp"
 
 namespace cudaenv {
 namespace {
@@ -17,6 +18,27 @@ Strings with_standing_shims(const Knowledge& knowledge, Strings tools) {
     return tools;
 }
 
+// What cudaenv.bat runs when cudaenv.exe is not on PATH.
+constexpr const char* spare_program = ".cudaenv.exe";
+
+std::string batch_file() {
+    // cmd can miss a label in a file whose lines end in LF alone.
+    return replace_all(embedded_file("shims/cudaenv.bat"), "\n", "\r\n");
+}
+
+bool is_spare_current(const Store& store, const Surroundings& surroundings) {
+    const Path program = installed_program(surroundings);
+    return !is_file(program) || is_copy_of(program, store.shims() / spare_program);
+}
+
+void add_batch_file(const Store& store, const Surroundings& surroundings) {
+    const Path file = store.shims() / "cudaenv.bat";
+    if (read_file(file) != batch_file()) replace_file(file, batch_file());
+    if (is_spare_current(store, surroundings)) return;
+    replace_with(store.shims() / spare_program,
+                 [&](const Path& beside) { copy_regular_file(installed_program(surroundings), beside); });
+}
+
 }  // namespace
 
 Path stored_shim_program(const Store& store) {
@@ -26,6 +48,11 @@ Path stored_shim_program(const Store& store) {
 Path installed_shim_program(const Surroundings& surroundings) {
     const Path folder = surroundings.program.parent_path();
     return is_file(folder / stored_name()) ? folder / stored_name() : folder / program_file("cudaenv-shim");
+}
+
+Path installed_program(const Surroundings& surroundings) {
+    const Path folder = surroundings.program.parent_path();
+    return is_file(folder / spare_program) ? folder / spare_program : folder / program_file("cudaenv");
 }
 
 bool is_shim(const Path& program) {
@@ -41,7 +68,8 @@ std::optional<Path> program_behind_shims(const std::string& name, const Variable
 
 bool are_shims_current(const Store& store, const Surroundings& surroundings) {
     return is_copy_of(installed_shim_program(surroundings), stored_shim_program(store)) &&
-           is_file(store.shims() / program_file("nvcc"));
+           is_file(store.shims() / program_file("nvcc")) &&
+           (!on_windows || (is_file(store.shims() / "cudaenv.bat") && is_spare_current(store, surroundings)));
 }
 
 Strings shim_names(const Layout& layout, const Knowledge& knowledge) {
@@ -75,6 +103,7 @@ void add_shims(const Store& store, const Surroundings& surroundings, const Knowl
             on_windows ? hard_link_or_copy(stored, beside) : make_link(stored_name(), beside);
         });
     }
+    if (on_windows) add_batch_file(store, surroundings);
 }
 
 void remove_other_shims(const Store& store, const Knowledge& knowledge, const Strings& tools) {

@@ -9,6 +9,8 @@ namespace cudaenv {
 Path stored_shim_program(const Store& store);
 // The one that was installed with the running program.
 Path installed_shim_program(const Surroundings& surroundings);
+// cudaenv itself, beside the running program.
+Path installed_program(const Surroundings& surroundings);
 
 bool is_shim(const Path& program);
 // The first program of this name on PATH that is no shim.

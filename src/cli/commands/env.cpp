@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/applied.hpp"
+#include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "shell/shell.hpp"
 
@@ -24,7 +25,12 @@ int env(Context& context, const Arguments& arguments) {
     } else {
         const Shell shell = arguments.has("--shell") ? shell_named(arguments.get("--shell"))
                                                      : detect_shell(current).value_or(shell_named("sh"));
-        print_raw(shell.render(changes));
+        const std::string code = shell.render(changes);
+        if (shell.name == "cmd" && std::ranges::any_of(code, [](unsigned char c) { return c > '~'; })) {
+            warn("these lines are UTF-8, which cmd reads only after `chcp 65001`",
+                 {"`cudaenv use` needs no such step"});
+        }
+        print_raw(code);
     }
     return exit_status::done;
 }

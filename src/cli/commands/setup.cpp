@@ -1,7 +1,10 @@
 #include "cli/scanning.hpp"
 #include "platform/files.hpp"
 #include "platform/messages.hpp"
+#include "select/activation.hpp"
+#include "select/desktop.hpp"
 #include "shell/hook.hpp"
+#include "shell/powershell_profile.hpp"
 #include "shell/startup_file.hpp"
 
 namespace cudaenv {
@@ -28,33 +31,60 @@ bool edit(const Path& file,
     return true;
 }
 
+// cmd has no start-up file: it finds cudaenv.bat through the user's PATH.
+Strings shells_to_set_up() {
+    Strings names = names_of_shells_with_hook();
+    if (on_windows) names.emplace_back("cmd");
+    return names;
+}
+
 int undo(const Context& context, const Strings& shells) {
-    bool changed = false;
+    bool changed = holds(shells, "cmd") && undo_desktop(context);
     for (const auto& name : shells) {
-        const Path file = startup_file(context.surroundings(), shell_named(name));
-        if (!edit(file, [](const auto& content) { return content ? without_block(*content) : std::nullopt; })) continue;
-        tell(fmt::format("Removed cudaenv from {}", context.surroundings().shorten(file)));
-        changed = true;
+        for (const Path& file : startup_files(context.surroundings(), shell_named(name))) {
+            if (!edit(file, [](const auto& content) { return content ? without_block(*content) : std::nullopt; }))
+                continue;
+            tell(fmt::format("Removed cudaenv from {}", context.surroundings().shorten(file)));
+            changed = true;
+        }
     }
     if (!changed) tell("No start-up file loads cudaenv");
     return exit_status::done;
 }
 
+void load_at_start(const Context& context, const Shell& shell) {
+    const Surroundings& surroundings = context.surroundings();
+    const bool is_powershell = shell.name == "powershell";
+    const std::string lines = startup_lines(surroundings, context.store(), shell);
+    for (const Path& file :
+         is_powershell ? wanted_powershell_profiles(surroundings) : startup_files(surroundings, shell)) {
+        const bool changed = edit(file, [&](const auto& content) { return with_block(content, lines); });
+        tell(fmt::format("{} {} cudaenv. Open a new terminal, or run: {}", surroundings.shorten(file),
+                         changed ? "now loads" : "already loads",
+                         is_powershell ? ". $PROFILE" : "source " + shell.quote_path(file)));
+        if (is_powershell) warn_if_profile_is_blocked(file);
+    }
+}
+
 int setup(Context& context, const Arguments& arguments) {
     if (arguments.has("--undo"))
-        return undo(context, arguments.has("--shell") ? arguments.all("--shell") : names_of_shells_with_hook());
+        return undo(context, arguments.has("--shell") ? arguments.all("--shell") : shells_to_set_up());
     const auto shell =
         arguments.has("--shell") ? shell_named(arguments.get("--shell")) : detect_shell(context.variables());
-    if (!shell)
+    if (!shell && !on_windows)
         throw usage_error("cannot tell which shell you use",
-                          "name it: cudaenv setup --shell " + join(names_of_shells_with_hook(), "|"));
+                          "name it: cudaenv setup --shell " + join(shells_to_set_up(), "|"));
 
     scan_and_report(context, false);
-    const Path file = startup_file(context.surroundings(), *shell);
-    const std::string lines = startup_lines(context.surroundings(), context.store(), *shell);
-    const bool changed = edit(file, [&](const auto& content) { return with_block(content, lines); });
-    tell(fmt::format("{} {} cudaenv. Open a new terminal, or run: {}", context.surroundings().shorten(file),
-                     changed ? "now loads" : "already loads", fmt::format("source {}", shell->quote(file.string()))));
+    if (on_windows) renew_shims(context);
+    set_up_desktop(context);
+    if (shell && shell->name != "cmd") {
+        load_at_start(context, *shell);
+    } else {
+        tell(fmt::format("`cudaenv use` works in each new cmd window. For an open one: set \"PATH={};%PATH%\"",
+                         context.store().shims()));
+        tell("For PowerShell or Git Bash: cudaenv setup --shell powershell|bash");
+    }
     return exit_status::done;
 }
 
@@ -65,7 +95,7 @@ Command setup_command() {
             Group::integration,
             "scan, and load cudaenv from your shell's start-up file",
             "cudaenv setup",
-            {{"--shell", "SHELL", "the shell to set up; by default this one", {}, names_of_shells_with_hook()},
+            {{"--shell", "SHELL", "the shell to set up; by default this one", {}, shells_to_set_up()},
              {"--undo", "", "take cudaenv out of the start-up files again"}},
             setup};
 }

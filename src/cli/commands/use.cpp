@@ -1,39 +1,66 @@
 #include "cli/choosing.hpp"
 #include "core/applied.hpp"
 #include "platform/messages.hpp"
+#include "platform/terminal.hpp"
+#include "shell/cmd.hpp"
 #include "shell/hook.hpp"
 
 namespace cudaenv {
 namespace {
 
 Error hook_not_loaded(const Context& context) {
-    const auto shell = detect_shell(context.variables());
+    // A cmd that only runs cudaenv.bat was most likely started by PowerShell.
+    const auto shell = is_passing_cmd(context.variables()) ? powershell() : detect_shell(context.variables());
+    if (shell && shell->name == "cmd") {
+        renew_shims_if_possible(context);
+        return Error("in cmd, `cudaenv use` works through cudaenv.bat, which must come before cudaenv.exe on PATH",
+                     {"for every new window: cudaenv setup",
+                      fmt::format("for this one:         set \"PATH={};%PATH%\"", context.store().shims()),
+                      "without it:           cudaenv exec SPEC -- COMMAND"});
+    }
     return Error("`cudaenv use` changes the shell that it is typed in, and this shell has not loaded cudaenv's hook",
                  {"for every new shell:  cudaenv setup",
                   "for this one:         " + shell.value_or(shell_named("bash")).loading_line,
                   "with no hook:         cudaenv exec SPEC -- COMMAND"});
 }
 
+// cmd has no hook, so this does the hook's work too.
+void apply_in_cmd(const Context& context, const Variables& wanted) {
+    Surroundings surroundings = context.surroundings();
+    surroundings.variables = wanted;
+    const Context chosen(std::move(surroundings));
+    const HookResult result = run_hook(chosen, "");
+    Variables applied = wanted;
+    for (const auto& [name, value] : result.changes) applied.set(name, value);
+    write_batch_file(context.variables().get(batch_folder_variable), difference(context.variables(), applied));
+    write_to(Stream::messages, result.message);
+}
+
 int use(Context& context, const Arguments& arguments) {
     const auto shell_name = context.variables().find(evaluating_shell_variable);
-    if (!shell_name) throw hook_not_loaded(context);
+    if (!shell_name || is_passing_cmd(context.variables())) throw hook_not_loaded(context);
 
     Variables wanted = context.variables();
+    std::optional<Activation> activation;
     if (read_unset(arguments)) {
         set_shell_choice(std::nullopt, wanted);
     } else if (!arguments.values.empty()) {
         const auto standing = arguments.has("SPEC") ? std::nullopt : std::optional(find_request(context).choice);
-        const Activation activation = read_choice(context, arguments, standing);
+        activation = read_choice(context, arguments, standing);
         // By name, so that a toolkit that is registered later does not change this shell.
-        Choice choice = activation.selection.request.choice;
-        if (activation.selection.toolkit) choice.toolkit = Spec::parse(activation.selection.toolkit->name);
+        Choice choice = activation->selection.request.choice;
+        if (activation->selection.toolkit) choice.toolkit = Spec::parse(activation->selection.toolkit->name);
         set_shell_choice(choice, wanted);
-        announce(context, activation, "This shell uses");
     } else {
-        announce(context, activate(context, find_request(context)), "This shell uses");
+        activation = activate(context, find_request(context));
     }
-    // The hook, which the shell runs next, applies it.
-    print_raw(shell_named(*shell_name).render(difference(context.variables(), wanted)));
+    if (*shell_name == "cmd") {
+        apply_in_cmd(context, wanted);
+    } else {
+        // The hook, which the shell runs next, applies it.
+        print_raw(shell_named(*shell_name).render(difference(context.variables(), wanted)));
+    }
+    if (activation) announce(context, *activation, "This shell uses");
     return exit_status::done;
 }
 

@@ -1,0 +1,32 @@
+@echo off
+rem cudaenv's integration for cmd: only a batch file can change the variables of the cmd that runs it.
+setlocal EnableExtensions DisableDelayedExpansion
+for %%p in (cudaenv.exe) do set "__cudaenv_program=%%~$PATH:p"
+if not defined __cudaenv_program set "__cudaenv_program=%~dp0.cudaenv.exe"
+if "%~1"=="use" goto use
+set "__cudaenv_program=" & "%__cudaenv_program%" %*
+exit /b %ERRORLEVEL%
+
+:use
+rem Shells that start in the same second draw the same numbers, so the folder is whose mkdir succeeds.
+set "__cudaenv_tries=%__cudaenv_tries%x"
+if "%__cudaenv_tries%"=="xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx" goto no_folder
+set "CUDAENV_EVAL_FOLDER=%TEMP%\cudaenv-%RANDOM%-%RANDOM%"
+mkdir "%CUDAENV_EVAL_FOLDER%" 2>nul
+if errorlevel 1 goto use
+
+set "CUDAENV_EVAL=cmd"
+setlocal EnableDelayedExpansion
+set "CUDAENV_EVAL_CALLER=!CMDCMDLINE!"
+setlocal DisableDelayedExpansion
+"%__cudaenv_program%" %*
+endlocal & endlocal & endlocal & set "__cudaenv_status=%ERRORLEVEL%" & set "__cudaenv_folder=%CUDAENV_EVAL_FOLDER%"
+rem `call` expands its line twice, and doubles each caret that the first expansion leaves.
+if exist "%__cudaenv_folder%\use.bat" call "%%__cudaenv_folder%%\use.bat"
+rmdir /s /q "%__cudaenv_folder%"
+set "__cudaenv_folder=" & set "__cudaenv_status=" & exit /b %__cudaenv_status%
+
+:no_folder
+echo cudaenv: cannot make a folder in TEMP 1>&2
+echo   to mend it: set TEMP to a folder that you can write to 1>&2
+exit /b 1

@@ -1,0 +1,72 @@
+#include "shell/powershell_profile.hpp"
+
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+#include "platform/process.hpp"
+#include "platform/windows_registry.hpp"
+#include "util/encoding.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr const char* profile_name = "Microsoft.PowerShell_profile.ps1";
+constexpr const char* folder_of_5 = "WindowsPowerShell";
+constexpr const char* folder_of_7 = "PowerShell";
+
+// The first that is set; empty if none is.
+std::string registry_policy(std::initializer_list<Hive> hives, const std::string& key) {
+    for (const Hive hive : hives) {
+        const auto value = read_registry(hive, key, "ExecutionPolicy");
+        if (value && !same_ignoring_case(value->text, "Undefined")) return value->text;
+    }
+    return "";
+}
+
+std::string policy_of_5() {
+    const std::string policy = registry_policy({Hive::user, Hive::machine},
+                                               R"(Software\Microsoft\PowerShell\1\ShellIds\Microsoft.PowerShell)");
+    return policy.empty() || same_ignoring_case(policy, "Default") ? "Restricted" : policy;
+}
+
+// 7 is installed with RemoteSigned, and keeps the user's own policy beside the profile.
+std::string policy_of_7(const Path& folder) {
+    const std::string settings = decode_text(read_file(folder / "powershell.config.json").value_or(""));
+    return std::string(before(after(after(settings, "\"Microsoft.PowerShell:ExecutionPolicy\""), "\""), "\""));
+}
+
+}  // namespace
+
+Paths powershell_profiles(const Surroundings& surroundings) {
+    if (on_windows) {
+        const Path documents = documents_folder();
+        return {documents / folder_of_5 / profile_name, documents / folder_of_7 / profile_name};
+    }
+    const Path chosen = surroundings.variables.get("XDG_CONFIG_HOME");
+    return {(chosen.is_absolute() ? chosen : surroundings.home() / ".config") / "powershell" / profile_name};
+}
+
+Paths wanted_powershell_profiles(const Surroundings& surroundings) {
+    Paths profiles = powershell_profiles(surroundings);
+    const std::string parent = lower(parent_program_name());
+    if (parent == "powershell.exe") return {profiles.front()};
+    if (parent == "pwsh.exe") return {profiles.back()};
+    return profiles;
+}
+
+void warn_if_profile_is_blocked(const Path& profile) {
+    if (!on_windows) return;
+    const bool is_5 = name_of(profile.parent_path()) == folder_of_5;
+    const std::string imposed =
+        registry_policy({Hive::machine, Hive::user}, is_5 ? R"(Software\Policies\Microsoft\Windows\PowerShell)"
+                                                          : R"(Software\Policies\Microsoft\PowerShellCore)");
+    std::string policy = imposed;
+    if (policy.empty()) policy = is_5 ? policy_of_5() : policy_of_7(profile.parent_path());
+    if (lower(policy) != "restricted" && lower(policy) != "allsigned") return;
+    warn(fmt::format("PowerShell {} will not run its profile, since its execution policy is {}", is_5 ? "5.1" : "7",
+                     policy),
+         {imposed.empty() ? "to mend it, type there: Set-ExecutionPolicy -Scope CurrentUser RemoteSigned"
+                          : "a group policy sets that, which only an administrator can change",
+          "or type in each window: cudaenv.exe init powershell | Out-String | Invoke-Expression"});
+}
+
+}  // namespace cudaenv

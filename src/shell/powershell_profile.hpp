@@ -1,0 +1,16 @@
+#pragma once
+
+#include "platform/host.hpp"
+
+namespace cudaenv {
+
+// $PROFILE of each PowerShell that this system can have: on Windows, 5.1's and 7's.
+Paths powershell_profiles(const Surroundings& surroundings);
+
+// The profile of the PowerShell that started this process; all of them if none did.
+Paths wanted_powershell_profiles(const Surroundings& surroundings);
+
+// Warns if the execution policy keeps PowerShell from running this profile.
+void warn_if_profile_is_blocked(const Path& profile);
+
+}  // namespace cudaenv
