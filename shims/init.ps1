@@ -47,7 +47,10 @@ function global:cudaenv {
     if (-not [IO.File]::Exists($program)) {
         $program = Get-Command @PROGRAM_NAME@ -CommandType Application -ErrorAction Stop | Select-Object -First 1
     }
-    $words = @(if ($PSBoundParameters.ContainsKey('Verbose')) { '-V' } elseif ($null -ne $__words) { $__words })
+    $words = @(if ($null -ne $__words) { $__words } elseif ($PSBoundParameters.ContainsKey('Verbose')) { '-V' })
+    if ($null -ne $__words -and ($PSBoundParameters.Keys | Where-Object { $_ -notlike '__*' })) {
+        throw 'cudaenv: PowerShell took a flag for its own. Write the command after a -- that has no quotes.'
+    }
     if ('exec' -eq $words[0]) { $words = @(__cudaenv_as_typed $words $MyInvocation (Get-PSCallStack)[1] $PSCmdlet) }
 
     # PowerShell 5.1 takes a message on a redirected standard error for a failure.
