@@ -21,8 +21,9 @@ set "CUDAENV_EVAL_CALLER=!CMDCMDLINE!"
 setlocal DisableDelayedExpansion
 "%__cudaenv_program%" %*
 endlocal & endlocal & endlocal & set "__cudaenv_status=%ERRORLEVEL%" & set "__cudaenv_folder=%CUDAENV_EVAL_FOLDER%"
-rem `call` expands its line twice, and doubles each caret that the first expansion leaves.
-if exist "%__cudaenv_folder%\use.bat" call "%%__cudaenv_folder%%\use.bat"
+rem The status is 0 again only once use.bat has run to its end.
+if exist "%__cudaenv_folder%\use.bat" set "__cudaenv_status=1"
+if exist "%__cudaenv_folder%\use.bat" call "%__cudaenv_folder%\use.bat"
 rmdir /s /q "%__cudaenv_folder%"
 set "__cudaenv_folder=" & set "__cudaenv_status=" & exit /b %__cudaenv_status%
 

@@ -8,12 +8,11 @@ namespace {
 constexpr std::size_t longest_line = 8191;
 constexpr std::size_t longest_run = 60;  // bytes of a file's name, which must stay within MAX_PATH
 
-// `__cudaenv_status` is what cudaenv.bat exits with.
+// cudaenv.bat sets `__cudaenv_status` to 1 before it calls this, and exits with it afterwards.
 constexpr std::string_view refuse_delayed_expansion =
-    "if not \"!__cudaenv_status!\"==\"0\" goto apply\r\n"
+    "if not \"!__cudaenv_status!\"==\"1\" goto apply\r\n"
     "echo cudaenv: nothing was changed, since delayed expansion would drop an exclamation mark from a path 1>&2\r\n"
     "echo   to mend it: setlocal DisableDelayedExpansion, and try again 1>&2\r\n"
-    "set \"__cudaenv_status=1\"\r\n"
     "exit /b\r\n"
     ":apply\r\n";
 
@@ -95,11 +94,11 @@ void write_batch_file(const Path& folder, const Assignments& changes) {
     Strings runs;
     const std::string code = without_runs(cmd_shell().render(changes), runs);
     std::string start(contains(code, "!") ? refuse_delayed_expansion : "");
-    std::string end;
+    std::string end = assign({"__cudaenv_status", "0"});
     for (std::size_t index = 0; index < runs.size(); ++index) {
         File::create(folder / fmt::format("{}.{}", index, runs[index]));
         start +=
-            fmt::format("for %%f in (\"%__cudaenv_folder%\\{0}.*\") do set \"{1}=%%~xf\"\r\nset \"{1}=%{1}:~1%\"\r\n",
+            fmt::format("for /r \"%__cudaenv_folder%\" %%f in ({0}.*) do set \"{1}=%%~xf\"\r\nset \"{1}=%{1}:~1%\"\r\n",
                         index, run_variable(index));
         end += assign({run_variable(index), std::nullopt});
     }

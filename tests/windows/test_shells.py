@@ -151,7 +151,8 @@ def test_cmd_refuses_a_path_variable_that_it_cannot_hold(windows):
 def test_the_batch_file_keeps_the_exit_code(windows):
     windows.register("9.0.176")
     calls = ["use 11.8", "use --nonsense", "use 9.0", "exec 9.0 -- nvcc --exit 300"]
-    lines = [line for call in calls for line in (f"call cudaenv {call}", "echo %ERRORLEVEL%")]
+    # Not `call`: Wine's turns every failure into 1.
+    lines = [line for call in calls for line in (f"cmd /c cudaenv {call}", "echo %ERRORLEVEL%")]
     assert cmd(windows, *lines, status=None).stdout.split() == ["1", "2", "0", "300"]
 
 
