@@ -19,9 +19,7 @@ int env(Context& context, const Arguments& arguments) {
     for (const auto& change : difference(without_plan(current), wanted)) add_once(changes, change);
 
     if (arguments.has("--json")) {
-        Value variables = Value::object();
-        for (const auto& [name, value] : changes) variables.set(name, value ? Value(*value) : Value());
-        print_json(Value::object({{"variables", variables}}));
+        print_json(Value::object({{"variables", json_of(changes)}}));
     } else {
         const Shell shell = arguments.has("--shell") ? shell_named(arguments.get("--shell"))
                                                      : detect_shell(current).value_or(shell_named("sh"));
