@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/catalog.hpp"
+
+namespace cudaenv {
+
+// What a framework release, or a set of files, needs in order to run.
+struct Needs {
+    std::vector<Version> cuda;  // each major.minor that will do, best first; empty when it needs no CUDA
+    // The least that will do, and only of this major; empty when it needs no cuDNN.
+    Version cudnn;
+    bool exact_cudnn_minor = false;  // early TensorFlow refuses a newer minor too
+    bool brings_own_cuda = false;    // so running it needs only a driver
+
+    bool accepts_cuda(const Version& toolkit) const { return holds(cuda, toolkit.first(2)); }
+    bool accepts_cudnn(const Version& version) const {
+        return version.starts_with(cudnn.first(exact_cudnn_minor ? 2 : 1)) && version >= cudnn.first(2);
+    }
+};
+
+}  // namespace cudaenv

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "knowledge/knowledge.hpp"
+
+namespace cudaenv {
+
+// What the file name of one of NVIDIA's libraries tells.
+struct LibraryName {
+    enum class Supplier { toolkit, cudnn, driver };
+
+    Supplier supplier = Supplier::toolkit;
+    std::string component;  // in lower case, such as cublaslt or cudnn_ops_infer
+    bool windows = false;
+    Version number;  // as in the name: 10.0 for libcudart.so.10.0, 100 for cudart64_100.dll. cuDNN's is its major
+    // Each major.minor whose toolkit has this very name, oldest first. Empty for a name with no number, or one that
+    // no known toolkit has.
+    std::vector<Version> toolkits;
+};
+
+// For a name such as libcublas.so.10 or cudart64_90.dll, with no folder. None when it is not NVIDIA's.
+std::optional<LibraryName> identify_library(const Knowledge& knowledge, std::string_view file_name);
+
+// Such as "10.0", "10.1 or 10.2", "11.2 to 11.8". They must be neighbours, in any order.
+std::string describe_series(std::vector<Version> series);
+
+}  // namespace cudaenv
