@@ -141,6 +141,18 @@ std::string format_catalog(const Catalog& catalog, const Store& store) {
                                   {"cudnn", cudnn}}));
 }
 
+bool has_newer_format(std::string_view bytes) {
+    try {
+        return parse_toml(bytes, "").number("format") > newest_format;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+Path last_good_registry(const Store& store) {
+    return store.registry().string() + ".last-good";
+}
+
 Catalog read_catalog(const Store& store) {
     const auto bytes = read_file(store.registry());
     return bytes ? parse_catalog(*bytes, store) : Catalog();

@@ -8,6 +8,11 @@ namespace cudaenv {
 Catalog parse_catalog(std::string_view bytes, const Store& store);
 std::string format_catalog(const Catalog& catalog, const Store& store);
 
+bool has_newer_format(std::string_view bytes);
+
+// A copy of what the last transaction wrote, for recovery.
+Path last_good_registry(const Store& store);
+
 // The entries of every platform; empty when there is no file yet. Takes no lock.
 Catalog read_catalog(const Store& store);
 

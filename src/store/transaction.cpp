@@ -108,9 +108,9 @@ std::optional<std::uint64_t> Transaction::discard(const Path& root) {
 void Transaction::commit() {
     const std::string text = format_catalog(catalog_, store_);
     replace_file(store_.registry(), text);
-    // For `cudaenv repair`. The change is made, so a failure here is not one of the command.
+    // The change is made, so a failure here is not one of the command.
     try {
-        replace_file(store_.registry().string() + ".last-good", text);
+        replace_file(last_good_registry(store_), text);
     } catch (const Error& error) {
         warn(error.what());
     }
