@@ -1,5 +1,6 @@
 #include "cli/choosing.hpp"
 
+#include "cli/choosing_for.hpp"
 #include "platform/messages.hpp"
 
 namespace cudaenv {
@@ -16,6 +17,7 @@ bool read_unset(const Arguments& arguments) {
 }
 
 Activation read_choice(const Context& context, const Arguments& arguments, const std::optional<Choice>& standing) {
+    if (arguments.has("--for")) return activate(context, {choice_for(context, arguments), Origin::argument});
     Overrides overrides = read_overrides(arguments);
     if (!overrides.toolkit) {
         if (!standing || arguments.values.empty()) {

@@ -12,10 +12,14 @@ struct Needs {
     bool exact_cudnn_minor = false;  // early TensorFlow refuses a newer minor too
     bool brings_own_cuda = false;    // so running it needs only a driver
 
+    bool operator==(const Needs&) const = default;
     bool accepts_cuda(const Version& toolkit) const { return holds(cuda, toolkit.first(2)); }
     bool accepts_cudnn(const Version& version) const {
         return version.starts_with(cudnn.first(exact_cudnn_minor ? 2 : 1)) && version >= cudnn.first(2);
     }
 };
+
+// Such as "CUDA 10.0 with cuDNN 7.4 (or a later 7.x)".
+std::string describe_needs(const Needs& needs);
 
 }  // namespace cudaenv

@@ -7,8 +7,8 @@ namespace {
 
 std::uint32_t little_endian(std::string_view bytes) {
     std::uint32_t number = 0;
-    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte)
-        number = number << 8U | static_cast<unsigned char>(*byte);
+    for (std::size_t at = 0; at < bytes.size(); ++at)
+        number |= std::uint32_t{static_cast<unsigned char>(bytes[at])} << (8 * at);
     return number;
 }
 

@@ -155,7 +155,7 @@ Path enclosing_root(Path path) {
     if (is_file(path)) path = path.parent_path();
     if (name_of(path) == "x64") path = path.parent_path();
     if (holds(Strings{"bin", "lib", "lib64", "include"}, name_of(path))) path = path.parent_path();
-    const Path parent = path.parent_path();
+    Path parent = path.parent_path();
     if (name_of(parent) == "targets") return parent.parent_path();
     if (name_of(parent) == "lib" && holds(Strings{"cuda", "nvidia-cuda-toolkit"}, name_of(path)) &&
         is_folder(parent / "nvidia-cuda-toolkit")) {

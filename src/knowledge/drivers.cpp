@@ -28,6 +28,12 @@ DriverNeed driver_need(const Knowledge& knowledge, const Version& toolkit, bool 
     return {first_known({compatibility_floor(knowledge, toolkit, windows), full}), full};
 }
 
+std::string driver_text(const Version& driver) {
+    Strings fields;
+    for (std::size_t at = 0; at < driver.size(); ++at) fields.push_back(fmt::format("{:02}", driver[at]));
+    return join(fields, ".");
+}
+
 DriverFit driver_fit(const Knowledge& knowledge, const Version& toolkit, const Version& ceiling, const Version& driver,
                      bool windows) {
     if (ceiling >= toolkit.first(2)) return DriverFit::full;

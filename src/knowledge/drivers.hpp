@@ -12,6 +12,9 @@ struct DriverNeed {
 };
 DriverNeed driver_need(const Knowledge& knowledge, const Version& toolkit, bool windows = on_windows);
 
+// With the leading zeros that NVIDIA writes: 450.80.02.
+std::string driver_text(const Version& driver);
+
 enum class DriverFit {
     full,
     minor_version,  // machine code runs; the toolkit's PTX does not

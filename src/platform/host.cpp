@@ -40,7 +40,7 @@ Path Surroundings::absolute(const Path& path) const {
 
 std::string Surroundings::shorten(const Path& path) const {
     const std::string prefix = variables.get(home_variable) + "/";
-    const std::string text = path.string();
+    const std::string& text = path.string();
     return !on_windows && prefix.size() > 2 && text.starts_with(prefix) ? "~/" + text.substr(prefix.size()) : text;
 }
 

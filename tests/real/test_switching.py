@@ -55,6 +55,13 @@ def test_cupy_fails_under_10_0_and_imports_in_a_project_pinned_to_10_2(machine, 
     assert result.stdout == "12.0.0\n"
 
 
+def test_local_for_the_cupy_environment_pins_10_2_and_cupy_then_imports(machine, real):
+    machine.env["LD_LIBRARY_PATH"] = real / "driver-535"
+    machine.run("local", "--for", real / "cupy-12")
+    assert (machine.work / ".cuda-version").read_text() == "10.2\n"
+    machine.run("exec", "--", real / "cupy-12/bin/python", "-B", "-c", "import cupy")
+
+
 def test_each_cudnn_loads_with_its_own_toolkit_and_no_toolkit_changes(machine, real):
     before = [snapshot(real / f"cuda-{cuda}") for cuda in ("9.2", "10.0")]
     machine.run("cudnn", "add", *real.glob("cudnn-7-*/*.tgz"))

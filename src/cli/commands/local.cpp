@@ -1,4 +1,5 @@
 #include "cli/choosing.hpp"
+#include "cli/choosing_for.hpp"
 #include "core/pin.hpp"
 #include "platform/files.hpp"
 #include "platform/messages.hpp"
@@ -17,11 +18,12 @@ int local(Context& context, const Arguments& arguments) {
     // A repository can bring a link that points anywhere, so a link is replaced and not written through.
     const auto previous = is_link(file) ? std::nullopt : read_file(file, largest_pin);
     std::optional<Choice> standing;
-    if (previous && !arguments.has("SPEC")) standing = parse_pin(*previous, file.string()).choice;
+    if (previous && !names_toolkit(arguments)) standing = parse_pin(*previous, file.string()).choice;
 
     Choice choice;
-    if (arguments.has("--force") && arguments.has("SPEC")) {
-        choice = find_request(context, read_overrides(arguments)).choice;
+    if (arguments.has("--force") && names_toolkit(arguments)) {
+        choice = arguments.has("--for") ? read_for(context, arguments).choice
+                                        : find_request(context, read_overrides(arguments)).choice;
     } else {
         const Activation activation = read_choice(context, arguments, standing);
         choice = lasting_choice(activation.selection);
@@ -40,7 +42,8 @@ Command local_command() {
             Group::switching,
             "select a toolkit for this project: write ./.cuda-version",
             "cudaenv local 12.4",
-            selection_options({unset_option("delete ./.cuda-version"),
+            selection_options({for_option(),
+                               unset_option("delete ./.cuda-version"),
                                {"--force", "", "write it even though it is not registered yet"}}),
             local};
 }

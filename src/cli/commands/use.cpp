@@ -1,4 +1,5 @@
 #include "cli/choosing.hpp"
+#include "cli/choosing_for.hpp"
 #include "core/applied.hpp"
 #include "platform/messages.hpp"
 #include "platform/terminal.hpp"
@@ -45,7 +46,7 @@ int use(Context& context, const Arguments& arguments) {
     if (read_unset(arguments)) {
         set_shell_choice(std::nullopt, wanted);
     } else if (!arguments.values.empty()) {
-        const auto standing = arguments.has("SPEC") ? std::nullopt : std::optional(find_request(context).choice);
+        const auto standing = names_toolkit(arguments) ? std::nullopt : std::optional(find_request(context).choice);
         activation = read_choice(context, arguments, standing);
         // By name, so that a toolkit that is registered later does not change this shell.
         Choice choice = activation->selection.request.choice;
@@ -71,7 +72,7 @@ Command use_command() {
             Group::switching,
             "select a toolkit for this shell",
             "cudaenv use 10.0 --cudnn 7.6",
-            selection_options({unset_option("follow the project's or the global choice again")}),
+            selection_options({for_option(), unset_option("follow the project's or the global choice again")}),
             use};
 }
 

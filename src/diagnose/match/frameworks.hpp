@@ -1,0 +1,29 @@
+#pragma once
+
+#include "diagnose/match/requirement.hpp"
+#include "diagnose/needs.hpp"
+#include "knowledge/knowledge.hpp"
+
+namespace cudaenv {
+
+// What one requirement, or several together, need.
+struct Match {
+    std::string title;          // such as "TensorFlow 1.4.0"
+    std::vector<Needs> builds;  // any one will do; empty when there is no GPU build
+    Version safest_cudnn;       // may be empty
+    std::string python;         // may be empty
+    Strings notes;
+};
+
+bool is_framework(const Knowledge& knowledge, const std::string& package);
+
+// Throws for a package or a release that is not known; it never guesses.
+Match match_requirement(const Knowledge& knowledge, const Requirement& requirement, bool windows);
+
+// What serves them all at once. Throws when nothing does.
+Match combine_matches(const std::vector<Match>& matches);
+
+// `text` is a requirement, or the path of a requirements file.
+Match match_text(const Knowledge& knowledge, const std::string& text);
+
+}  // namespace cudaenv

@@ -1,0 +1,58 @@
+"""match, and selecting with --for."""
+from support import doubles, toolkits
+from support.machine import write
+
+
+def pin(machine):
+    return (machine.work / ".cuda-version").read_text()
+
+
+def test_match_gives_the_pair_the_driver_python_and_the_commands_still_needed(machine):
+    report = machine.json("match", "tensorflow-gpu==1.4.0")
+    [build] = report["builds"]
+    assert (build["cuda"], build["cudnn"], build["least_driver"]) == ("8.0", "6", "367.48")
+    assert "3.6" in report["python"]
+    assert build["commands"][0] == "cudaenv install 8.0 --cudnn 6"
+    toolkits.register(machine, "8.0.61")
+    assert "cudaenv cudnn install 6 --cuda 8.0" in machine.run("match", "tensorflow-gpu==1.4.0").stdout
+
+
+def test_match_says_whether_the_driver_and_the_gpu_can_run_it(machine):
+    def problems(requirement):
+        return " ".join(machine.json("match", requirement)["builds"][0]["problems"])
+
+    doubles.driver(machine, gpus="61 86")
+    assert problems("torch==2.4.0+cu121") == ""
+    assert "runs CUDA up to 12.4" in problems("torch==2.9.0+cu130")
+    assert "6.1) is too old for CUDA 13.0" in problems("torch==2.9.0+cu130")
+    assert "8.6) is newer than CUDA 10.0" in problems("tensorflow-gpu==1.15")
+
+
+def test_for_takes_the_cudnn_that_fits_and_not_the_newest(machine):
+    toolkits.register(machine, "8.0.61", "9.2.148")
+    toolkits.register_cudnn(machine, "7.0.5", "8.0")
+    assert "cudnn install 6 --cuda 8.0" in machine.run("local", "--for", "tensorflow-gpu==1.4.0", status=1).stderr
+    assert "cudaenv install 9.0" in machine.run("local", "--for", "tensorflow-gpu==1.12.0", status=1).stderr
+    toolkits.register_cudnn(machine, "6.0.21", "8.0")
+    write(machine.work / "base.txt", "tensorflow-gpu==1.4.0\n".encode("utf-16"))
+    write(machine.work / "requirements.txt", "numpy\n-r base.txt\n")
+    machine.run("local", "--for", "requirements.txt")
+    assert pin(machine) == "8.0\ncudnn=6.0.21\n"
+
+
+def test_for_a_wheel_with_its_own_cuda_the_library_path_is_off(machine, shell):
+    assert "needs only a driver" in machine.run("match", "torch==2.4.0+cu121").stdout
+    machine.run("local", "--for", "torch==2.4.0+cu121")
+    assert pin(machine) == "system\nlibrary-path=off\n"
+    toolkits.register(machine, "12.1.105")
+    result = machine.script(shell, 'cudaenv use --for torch==2.4.0+cu121; nvcc; echo "[$LD_LIBRARY_PATH]"')
+    assert result.stdout == "12.1.105\n[]\n"
+
+
+def test_a_users_own_file_adds_a_release_and_a_mistake_in_it_is_placed(machine):
+    assert "does not know" in machine.run("match", "torch==3.0.0", status=1).stderr
+    row = '[[framework_build]]\nframework = "PyTorch"\nfrom = "3.0"\nto = "3.0"\ncuda = {}\n'
+    mine = write(machine.store / "registry.d/mine.toml", row.format('"13.2"'))
+    assert machine.json("match", "torch==3.0.0")["builds"][0]["cuda"] == "13.2"
+    write(mine, row.format("13.2"))
+    assert "mine.toml, line 5" in machine.run("match", "torch==3.0.0", status=1).stderr

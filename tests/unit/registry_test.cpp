@@ -1,0 +1,83 @@
+// The registry agrees with itself.
+#include "catch.hpp"
+#include "diagnose/needs.hpp"
+#include "knowledge/architectures.hpp"
+#include "knowledge/drivers.hpp"
+#include "knowledge/libraries.hpp"
+#include "knowledge/releases.hpp"
+#include "util/embedded.hpp"
+
+namespace cudaenv {
+namespace {
+
+const Knowledge& built_in() {
+    static const Knowledge knowledge;
+    return knowledge;
+}
+
+std::string suppliers(const char* file) {
+    const auto name = identify_library(built_in(), file);
+    return name ? describe_series(name->toolkits) : "not NVIDIA's";
+}
+
+}  // namespace
+
+TEST_CASE("every file of the registry parses, names its sources, and has tables of its own") {
+    Strings tables;
+    for (const auto& file : embedded_files()) {
+        if (!file.path.starts_with("registry/")) continue;
+        INFO(file.path);
+        CHECK(contains(file.content, "Source"));
+        const Value document = parse_toml(file.content, std::string(file.path));
+        for (const auto& table : document.keys()) {
+            CHECK_FALSE(holds(tables, table));
+            tables.push_back(table);
+            for (const auto& row : document.rows(table)) {
+                CHECK(holds(Strings{"", "secondary", "inferred", "unconfirmed"}, row.text_or("doubt")));
+                CHECK(version_in(row, "from").within({}, version_in(row, "to")));
+            }
+        }
+    }
+    CHECK(holds(tables, "framework_build"));
+}
+
+TEST_CASE("every release has its own series in its numbers, a driver and a GPU to build for") {
+    for (const auto& release : known_releases(built_in())) {
+        INFO(release.version.text());
+        CHECK(first_known({release.nvcc, release.version}).starts_with(release.version.first(2)));
+        CHECK(first_known({release.cudart, release.version}).starts_with(release.version.first(2)));
+        CHECK_FALSE(driver_need(built_in(), release.version, false).lowest.empty());
+        CHECK_FALSE(targets_for(built_in(), release.version).empty());
+    }
+}
+
+TEST_CASE("every framework build names a CUDA that exists, and a cuDNN that was built for it") {
+    for (const auto& build : built_in().rows("frameworks", "framework_build")) {
+        INFO(build.text("framework") + " " + build.text("from"));
+        const Version cuda = version_in(build, "cuda");
+        CHECK(holds(known_series(built_in()), cuda));
+        const Needs needs{.cudnn = version_in(build, "cudnn")};
+        const auto serves = [&](const Value& row) {
+            const auto built_for = versions_in(row, "cuda");
+            return (needs.accepts_cudnn(version_in(row, "to")) || row_covers(row, needs.cudnn) ||
+                    needs.accepts_cudnn(version_in(row, "from"))) &&
+                   std::ranges::any_of(built_for, [&](const Version& key) { return cuda.starts_with(key); });
+        };
+        CHECK((needs.cudnn.empty() || std::ranges::any_of(built_in().rows("cudnn", "cudnn_builds"), serves)));
+    }
+}
+
+TEST_CASE("a library's name leads to the toolkits that supply it") {
+    CHECK(suppliers("cudart64_80.dll") == "8.0");
+    CHECK(suppliers("CUDART64_110.DLL") == "11.0 to 11.8");
+    CHECK(suppliers("libcublas.so.10") == "10.1 or 10.2");
+    CHECK(suppliers("libcublas.so.10.0") == "10.0");
+    CHECK(suppliers("libcublas.so.10.0.130") == "10.0");
+    CHECK(suppliers("libcusolver.so.10") == "10.1 to 11.0");
+    CHECK(suppliers("libcufft.so.11") == "12.0 to 12.9");
+    CHECK(suppliers("nvrtc64_112_0.dll") == "11.2 to 11.8");
+    CHECK(suppliers("cupti64_2024.1.1.dll") == "12.4");
+    CHECK(suppliers("libcurl.so.4") == "not NVIDIA's");
+}
+
+}  // namespace cudaenv
