@@ -21,10 +21,20 @@ struct Dependency {
     bool optional = false;  // only an optional part asks for it, so the rest loads without it
 };
 
+// One Python package that uses CUDA, or the one file that was given.
+struct PackageNeeds {
+    std::string name;
+    Needs needs;
+    Path record;  // the build record that was read, if any
+};
+
 struct Inspection {
     Needs needs;
     std::vector<Dependency> dependencies;  // NVIDIA's libraries, and any other that is missing
     Strings problems;                      // what else keeps it from working, such as a cuDNN older than its build's
+    std::vector<PackageNeeds> packages;
+    Strings notes;             // worth knowing, but no fault
+    bool conflicting = false;  // no one selection will do; `problems` says why, and `needs` meets only a part
 
     bool will_load() const;
 };

@@ -1,0 +1,158 @@
+#include "diagnose/inspect.hpp"
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "core/applied.hpp"
+#include "knowledge/libraries.hpp"
+#include "select/activation.hpp"
+
+namespace cudaenv {
+namespace {
+
+using State = Dependency::State;
+
+// What the files are inspected under.
+struct Setting {
+    Variables variables;
+    std::optional<Selection> selection;  // none when it cannot be met
+};
+
+Setting current_setting(const Context& context, const Arguments& arguments) {
+    const Request request = read_request(context, arguments);
+    try {
+        const Activation activation = activate(context, request);
+        return {activation.applied_to(context.variables()), activation.selection};
+    } catch (const Error& error) {
+        warn(error.what(), error.details());
+        return {without_plan(context.variables()), std::nullopt};
+    }
+}
+
+const char* word_for(State state) {
+    if (state == State::found) return "found";
+    return state == State::missing ? "missing" : "shadowed";
+}
+
+Value needs_json(const Needs& needs) {
+    Value series = Value::list();
+    for (const auto& one : needs.cuda) series.add(one.text());
+    return Value::object(
+        {{"cuda", series}, {"cudnn", json_or_null(needs.cudnn.text())}, {"brings_own_cuda", needs.brings_own_cuda}});
+}
+
+Value report_json(const Inspection& inspection, const Setting& setting) {
+    Value packages = Value::list();
+    for (const auto& package : inspection.packages) {
+        packages.add(Value::object({{"name", package.name},
+                                    {"needs", needs_json(package.needs)},
+                                    {"record", json_or_null(package.record.string())}}));
+    }
+    Value libraries = Value::list();
+    for (const auto& dependency : inspection.dependencies) {
+        libraries.add(Value::object({{"name", dependency.name},
+                                     {"state", word_for(dependency.state)},
+                                     {"file", json_or_null(dependency.file.string())},
+                                     {"own_copy", json_or_null(dependency.own_copy.string())},
+                                     {"needed_by", dependency.needed_by.string()},
+                                     {"optional", dependency.optional}}));
+    }
+    return Value::object({{"will_load", inspection.will_load()},
+                          {"selection_met", setting.selection.has_value()},
+                          {"needs", needs_json(inspection.needs)},
+                          {"packages", packages},
+                          {"libraries", libraries},
+                          {"problems", inspection.problems},
+                          {"notes", inspection.notes}});
+}
+
+std::string describe(const Needs& needs) {
+    Strings parts;
+    if (!needs.cuda.empty()) parts.push_back("CUDA " + describe_series(needs.cuda));
+    if (!needs.cudnn.empty())
+        parts.push_back(fmt::format("cuDNN {}{}", needs.cudnn,
+                                    needs.cudnn[1] > 0 ? fmt::format(" or a later {}.x", needs.cudnn[0]) : ""));
+    if (parts.empty()) return "no library of a toolkit or of cuDNN";
+    return join(parts, " with ") + (needs.brings_own_cuda ? ", which it brings itself" : "");
+}
+
+void print_library(const Context& context, const Dependency& dependency, std::size_t width) {
+    const Surroundings& surroundings = context.surroundings();
+    std::string detail = surroundings.shorten(dependency.file);
+    Tone tone = Tone::good;
+    if (dependency.state == State::missing) {
+        detail = fmt::format("{}needed by {}", dependency.optional ? "optional; " : "", name_of(dependency.needed_by));
+        tone = dependency.optional ? Tone::doubtful : Tone::bad;
+    } else if (dependency.state == State::shadowed) {
+        detail += ", in place of " + surroundings.shorten(dependency.own_copy);
+        tone = Tone::doubtful;
+    }
+    print_marked(context.variables(), tone, fmt::format("{:<10}", word_for(dependency.state)),
+                 fmt::format("{:<{}}  {}", dependency.name, width, detail));
+}
+
+Strings advice(const Context& context, const Inspection& inspection) {
+    Strings lines;
+    for (const auto& dependency : inspection.dependencies) {
+        if (dependency.optional || dependency.state == State::found) continue;
+        const auto library = identify_library(context.knowledge(), dependency.name);
+        if (dependency.state == State::shadowed) {
+            add_once(lines, std::string("to load its own copies: select with --library-path off, and keep other "
+                                        "toolkits off the library path"));
+        } else if (!library) {
+            add_once(lines, dependency.name + " is not part of CUDA, so no selection supplies it");
+        } else if (library->supplier == LibraryName::Supplier::driver) {
+            add_once(lines, dependency.name + " comes with NVIDIA's driver, not with a toolkit");
+        } else if (!inspection.conflicting) {
+            add_once(lines, std::string("to select what it needs: cudaenv use --for PATH"));
+        }
+    }
+    return lines;
+}
+
+void print_report(const Context& context, const Inspection& inspection, const Setting& setting) {
+    std::vector<Strings> rows{
+        {"needs", inspection.conflicting ? "more than one selection can give" : describe(inspection.needs)}};
+    for (const auto& package : inspection.packages) {
+        if (inspection.packages.size() > 1) rows.push_back({"", package.name + ": " + describe(package.needs)});
+    }
+    rows.push_back(
+        {"selected", setting.selection ? setting.selection->title() : "nothing: the selection cannot be met"});
+    print_table(rows);
+    if (!inspection.dependencies.empty() || !inspection.problems.empty()) print_line("");
+    std::size_t width = 0;
+    for (const auto& dependency : inspection.dependencies) width = std::max(width, dependency.name.size());
+    for (const auto& dependency : inspection.dependencies) print_library(context, dependency, width);
+    for (const auto& problem : inspection.problems) print_marked(context.variables(), Tone::bad, "problem   ", problem);
+    print_line("");
+    print_line(inspection.will_load() ? "Everything that it requires will load." : "It will not load.");
+    for (const auto& line : advice(context, inspection)) print_line("  " + line);
+    for (const auto& note : inspection.notes) print_line("  " + note);
+}
+
+int inspect(Context& context, const Arguments& arguments) {
+    const Setting setting = current_setting(context, arguments);
+    const Inspection inspection = inspect_path(context, arguments.get("PATH"), setting.variables);
+    if (arguments.has("--json"))
+        print_json(report_json(inspection, setting));
+    else
+        print_report(context, inspection, setting);
+    return inspection.will_load() && setting.selection ? exit_status::done : exit_status::failed;
+}
+
+}  // namespace
+
+Command inspect_command() {
+    std::vector<Option> options = selection_options({json_option()});
+    options.front() = {.name = "PATH",
+                       .help = "a program, a library, a wheel or a Python environment",
+                       .offer = Option::Offer::files,
+                       .required = true};
+    return {"inspect",
+            Group::checking,
+            "show which CUDA some files need, and which libraries they would load",
+            "cudaenv inspect .venv",
+            options,
+            inspect};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "diagnose/inspect/loader.hpp"
+#include "diagnose/inspect/names.hpp"
+#include "diagnose/inspect/target.hpp"
+
+namespace cudaenv {
+
+// What a package and its Python do about libraries, beyond what the loader does.
+struct Habits {
+    bool windows = false;
+    bool uses_cuda = false;
+    DllSearch search;
+    Strings suppliers;  // the other packages whose copies of NVIDIA's libraries it gets
+    Strings opens;      // what it loads by name while it runs
+    Path opener;        // the file that does so
+    Binary opener_binary;
+    Paths damaged;  // those of its files that start as a binary and cannot be read as one
+};
+
+Habits habits_of(const Target& target, const Package& package, const Variables& variables, Loader& loader,
+                 LibraryNames& names);
+
+}  // namespace cudaenv
