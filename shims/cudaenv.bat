@@ -3,6 +3,7 @@ rem cudaenv's integration for cmd: only a batch file can change the variables of
 setlocal EnableExtensions DisableDelayedExpansion
 for %%p in (cudaenv.exe) do set "__cudaenv_program=%%~$PATH:p"
 if not defined __cudaenv_program set "__cudaenv_program=%~dp0.cudaenv.exe"
+if "%~1"=="doctor" set "CUDAENV_HOOK=cmd"
 if "%~1"=="use" goto use
 set "__cudaenv_program=" & "%__cudaenv_program%" %*
 exit /b %ERRORLEVEL%

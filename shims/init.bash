@@ -15,6 +15,8 @@ cudaenv() {
     if [[ ${1-} == use ]]; then
         code=$(CUDAENV_EVAL=bash command cudaenv "$@") || return
         eval "$code"
+    elif [[ ${1-} == doctor ]]; then
+        CUDAENV_HOOK=bash command cudaenv "$@" || return
     else
         command cudaenv "$@" || return
     fi

@@ -19,6 +19,8 @@ cudaenv() {
     if [[ ${1-} == use ]]; then
         code=$(CUDAENV_EVAL=zsh command cudaenv "$@") || return
         eval "$code"
+    elif [[ ${1-} == doctor ]]; then
+        CUDAENV_HOOK=zsh command cudaenv "$@" || return
     else
         command cudaenv "$@" || return
     fi

@@ -128,4 +128,11 @@ std::vector<CudnnBuild> assemble_builds(const Context& context, const std::vecto
     return builds;
 }
 
+LowestCapability lowest_capability(const Knowledge& knowledge, const Version& cudnn) {
+    for (const auto& row : knowledge.rows("cudnn", "cudnn_gpus")) {
+        if (row_covers(row, cudnn)) return {version_in(row, "lowest_capability"), is_doubtful(row)};
+    }
+    return {};
+}
+
 }  // namespace cudaenv

@@ -28,6 +28,18 @@ void warn_of_failure(const std::function<void()>& work) {
     }
 }
 
+void plan_activation(const Context& context, Activation& activation) {
+    const Choice& choice = activation.selection.request.choice;
+    activation.library_path = choice.library_path != LibraryPath::off;
+    const Path environment = active_environment(context.variables());
+    if (choice.library_path == LibraryPath::automatic && !environment.empty() && carries_cuda(environment)) {
+        activation.library_path = false;
+        activation.environment_with_cuda = environment;
+    }
+    const PlanOptions options{context.store().shims(), activation.library_path, choice.cudnn.none};
+    activation.plan = plan_environment(activation.locations, options, without_plan(context.variables()));
+}
+
 }  // namespace
 
 Variables Activation::applied_to(const Variables& current) const {
@@ -62,14 +74,15 @@ Activation activate(const Context& context, const Request& request) {
     }
     if (!is_file(context.store().shims() / program_file("nvcc"))) renew_shims_if_possible(context);
 
-    activation.library_path = request.choice.library_path != LibraryPath::off;
-    const Path environment = active_environment(context.variables());
-    if (request.choice.library_path == LibraryPath::automatic && !environment.empty() && carries_cuda(environment)) {
-        activation.library_path = false;
-        activation.environment_with_cuda = environment;
-    }
-    const PlanOptions options{context.store().shims(), activation.library_path, request.choice.cudnn.none};
-    activation.plan = plan_environment(activation.locations, options, without_plan(context.variables()));
+    plan_activation(context, activation);
+    return activation;
+}
+
+Activation preview_activation(const Context& context, const Selection& selection) {
+    Activation activation{selection};
+    if (!selection.toolkit) return activation;
+    activation.locations = preview_locations(context, selection);
+    plan_activation(context, activation);
     return activation;
 }
 

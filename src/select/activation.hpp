@@ -26,6 +26,8 @@ struct Activation {
 
 // Throws when the request cannot be met, or the toolkit has been moved or changed.
 Activation activate(const Context& context, const Request& request);
+// What activate() would give, without building a view or writing anything else.
+Activation preview_activation(const Context& context, const Selection& selection);
 
 // The error for a tool that the selected toolkit does not have.
 Error missing_tool(const Selection& selection, const std::string& name);

@@ -121,7 +121,17 @@ Paths library_folders(const Path& root, const std::optional<Cudnn>& cudnn) {
     return folders;
 }
 
-Locations build(const Context& context, const Selection& selection) {
+// Where the links of a view would lead.
+Paths folders_behind_view(const Layout& layout, const std::optional<Cudnn>& cudnn) {
+    Paths folders = cudnn ? cudnn_folders(*cudnn) : Paths();
+    for (const auto& folder : on_windows ? layout.tools : layout.libraries) folders.push_back(folder.path);
+    append(folders, library_folders(layout.root, std::nullopt));
+    return folders;
+}
+
+enum class View { write, leave };
+
+Locations build(const Context& context, const Selection& selection, View view) {
     const Toolkit& toolkit = *selection.toolkit;
     const Layout layout = checked_layout(context, toolkit);
     const CudnnFiles pasted = find_cudnn_files(layout.cudnn_folders);
@@ -133,12 +143,15 @@ Locations build(const Context& context, const Selection& selection) {
                                  : hides_pasted  ? CudnnFiles()
                                                  : pasted;
         locations.root = views_of(context.store(), toolkit) / view_name(selection);
-        write_view(context.store(), plan_view(layout, cudnn, toolkit.host_compiler, context.knowledge()),
-                   locations.root);
+        if (view == View::write) {
+            write_view(context.store(), plan_view(layout, cudnn, toolkit.host_compiler, context.knowledge()),
+                       locations.root);
+        }
     }
     // One that lies in /usr is exposed through the view alone.
     if (selection.cudnn) locations.cudnn_root = selection.cudnn->is_isolated() ? selection.cudnn->root : locations.root;
-    locations.libraries = library_folders(locations.root, selection.cudnn);
+    locations.libraries = is_folder(locations.root) ? library_folders(locations.root, selection.cudnn)
+                                                    : folders_behind_view(layout, selection.cudnn);
     return locations;
 }
 
@@ -157,17 +170,26 @@ void remember(const Context& context, const Selection& selection, const Location
                  Durability::cached);
 }
 
+std::optional<Locations> recall_from_any_store(const Context& context, const Selection& selection) {
+    if (selection.toolkit->from_site) {
+        if (auto shared = recall(*context.site(), selection, false)) return shared;
+    }
+    return recall(context.store(), selection, selection.toolkit->from_site);
+}
+
 }  // namespace
+
+Locations preview_locations(const Context& context, const Selection& selection) {
+    if (auto known = recall_from_any_store(context, selection)) return std::move(*known);
+    return build(context, selection, View::leave);
+}
 
 Locations locate(const Context& context, const Selection& selection) {
     const Toolkit& toolkit = *selection.toolkit;
-    if (toolkit.from_site) {
-        if (auto shared = recall(*context.site(), selection, false)) return std::move(*shared);
-    }
-    if (auto known = recall(context.store(), selection, toolkit.from_site)) return std::move(*known);
+    if (auto known = recall_from_any_store(context, selection)) return std::move(*known);
 
     const Records stamps = settled_stamps_of(watched_sources(context, selection));
-    Locations locations = build(context, selection);
+    Locations locations = build(context, selection, View::write);
     try {
         const auto layout = read_layout(toolkit.root, context.knowledge());
         if (layout)

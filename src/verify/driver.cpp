@@ -71,6 +71,7 @@ Driver query_driver(const Context& context, const Variables& variables) {
     std::int64_t code = answer.value->number("code");
     // Older stubs have no code of their own.
     if (code != 0 && name_of(real_path(driver.file).parent_path()) == "stubs") code = stub_library;
+    driver.init_result = code;
     if (code == 0 && !driver.gpus.empty()) return driver;
     if (code == 0 || code == no_device) return without_gpu(driver, variables);
 

@@ -29,6 +29,7 @@ struct Driver {
     std::vector<Gpu> gpus;
     std::string problem;  // unless it is ready
     std::string fix;
+    std::int64_t init_result = 0;  // the CUresult of cuInit
 
     // "driver 535.309.01", or "the driver".
     std::string title() const;

@@ -261,6 +261,6 @@ def test_the_script_for_real_hardware_passes_on_the_double_and_fails_on_wrong_nu
     doubles.register_cudnn(machine)
     doubles.driver(machine)
     script = doubles.SOURCE / "tests/gpu-check"
-    assert "0 of 4 checks failed" in machine.spawn(script, "12.4").stdout
+    assert "0 of 5 checks failed" in machine.spawn(script, "12.4").stdout
     machine.env["DOUBLE_FAULT"] = "wrong-launch"
-    assert "3 of 4 checks failed" in machine.spawn(script, "12.4", status=1).stdout
+    assert "3 of 5 checks failed" in machine.spawn(script, "12.4", status=1).stdout

@@ -1,0 +1,132 @@
+#include "diagnose/doctor/checks.hpp"
+#include "platform/files.hpp"
+#include "store/shims.hpp"
+#include "verify/host_compilers.hpp"
+
+namespace cudaenv::doctor {
+namespace {
+
+bool has_compiler(const Patient& patient) {
+    return patient.toolkit && !patient.layout.nvcc.empty();
+}
+
+std::optional<CompilerRange> range_for(const Patient& patient, const HostCompiler& compiler) {
+    return accepted_compilers(patient.knowledge, patient.layout, patient.toolkit->version, compiler.family);
+}
+
+std::string advise_compiler(const Patient& patient, const std::vector<CompilerCandidate>& candidates) {
+    const auto store_it = [&](const std::string& program) {
+        const std::string& setting = candidates.front().setting;
+        return fmt::format("{}cudaenv add \"{}\" --host-compiler \"{}\"",
+                           setting.empty() ? "" : "unset " + setting + ", then ", patient.toolkit->root, program);
+    };
+    for (const auto& candidate : candidates) {
+        if (candidate.program.empty()) continue;
+        const auto compiler = identify_compiler(candidate.program, patient.variables);
+        const auto range = compiler ? range_for(patient, *compiler) : std::nullopt;
+        if (range && range->covers(compiler->version)) return store_it(candidate.program.string());
+    }
+    return "install a compiler that it accepts, then " + store_it("PROGRAM");
+}
+
+bool allows_any_compiler(const Variables& variables) {
+    return contains(variables.get("NVCC_PREPEND_FLAGS") + variables.get("NVCC_APPEND_FLAGS"),
+                    "-allow-unsupported-compiler");
+}
+
+// From the banner in the library: "GNU C Library (...) stable release version 2.36."
+Version glibc_version(const Patient& patient) {
+    const std::string multiarch = "lib/" + host_architecture() + "-linux-gnu";
+    for (const auto& folder : Strings{multiarch, "usr/" + multiarch, "lib64", "usr/lib64", "usr/lib"}) {
+        const std::string library = read_file(patient.system_path(folder) / "libc.so.6").value_or("");
+        const Version version = Version::leading(after(library, " release version "));
+        if (!version.empty()) return version.first(2);
+    }
+    return {};
+}
+
+// The nvcc that a CMake cache records, for each of the ways in which CMake finds one.
+Paths cached_compilers(const Path& cache) {
+    const Strings keys{"CMAKE_CUDA_COMPILER", "CUDAToolkit_NVCC_EXECUTABLE", "CUDA_NVCC_EXECUTABLE"};
+    Paths programs;
+    for (const auto& line : split_lines(read_file(cache).value_or(""))) {
+        const auto key = before(before(line, "="), ":");
+        Path program = Path(std::string(after(line, "="))).make_preferred();
+        if (key == "CUDAToolkit_BIN_DIR") {
+            program /= program_file("nvcc");
+        } else if (!holds(keys, key)) {
+            continue;
+        }
+        if (program.stem() == "nvcc" && program.has_root_directory() && !is_shim(program)) programs.push_back(program);
+    }
+    return programs;
+}
+
+}  // namespace
+
+void check_host_compiler(const Patient& patient, Findings& findings) {
+    if (!has_compiler(patient)) return;
+    const auto candidates = find_host_compilers(patient.layout, patient.toolkit->host_compiler, patient.variables);
+    const CompilerCandidate& usual = candidates.front();
+    const std::string setting = usual.setting.empty() ? "" : fmt::format(", which {} names", usual.setting);
+    const Version cuda = patient.toolkit->version.first(2);
+    if (usual.program.empty()) {
+        // Visual Studio puts cl on PATH only in its own prompts.
+        if (on_windows && usual.name == "cl" && candidates.size() > 1) return;
+        findings.push_back({"host-compiler", Severity::warning,
+                            fmt::format("CUDA {} cannot build anything: there is no {}{}", cuda, usual.name, setting),
+                            advise_compiler(patient, candidates)});
+        return;
+    }
+    const auto compiler = identify_compiler(usual.program, patient.variables);
+    const auto range = compiler ? range_for(patient, *compiler) : std::nullopt;
+    if (!range || range->covers(compiler->version) || allows_any_compiler(patient.variables)) return;
+    const bool too_new = compiler->version > range->newest;
+    findings.push_back(
+        {"host-compiler", error_if(!range->doubtful),
+         fmt::format("the nvcc of CUDA {} refuses {}{}; it takes {} {} or {}", cuda, compiler->title(), setting,
+                     to_text(compiler->family), too_new ? range->newest : range->oldest, too_new ? "older" : "newer"),
+         advise_compiler(patient, candidates)});
+}
+
+void check_glibc(const Patient& patient, Findings& findings) {
+    if (on_windows || !patient.toolkit) return;
+    const Version glibc = glibc_version(patient);
+    const Version cuda = patient.toolkit->version.first(2);
+    for (const auto& row : patient.knowledge.rows("systems", "glibc_limits")) {
+        if (glibc.empty() || !row_covers(row, cuda)) continue;
+        const Version oldest = version_in(row, "oldest");
+        const Version newest = version_in(row, "newest");
+        if (glibc < oldest) {
+            findings.push_back({"glibc-too-old", error_if(!is_doubtful(row)),
+                                fmt::format("CUDA {} needs glibc {}, and this system has {}", cuda, oldest, glibc),
+                                fmt::format("select a CUDA older than {}, or use a newer system or container",
+                                            first_known({version_in(row, "from"), cuda}))});
+        } else if (!glibc.within({}, newest) && has_compiler(patient)) {
+            findings.push_back(
+                {"glibc-too-new", error_if(!is_doubtful(row)),
+                 fmt::format("the headers of CUDA {} clash with those of glibc {}, so builds may fail", cuda, glibc),
+                 fmt::format("select a CUDA newer than {}, or build in a container with glibc {} or older",
+                             first_known({version_in(row, "to"), cuda}), newest)});
+        }
+    }
+}
+
+void check_cmake_caches(const Patient& patient, Findings& findings) {
+    const auto& folder = patient.context.surroundings().folder;
+    if (!patient.toolkit || !folder) return;
+    for (const char* pattern : {"CMakeCache.txt", "build*/CMakeCache.txt", "build*/*/CMakeCache.txt"}) {
+        for (const auto& cache : find_paths(*folder, pattern)) {
+            const Paths programs = cached_compilers(cache);
+            const auto other =
+                std::ranges::find_if(programs, [&](const Path& program) { return !patient.is_own_nvcc(program); });
+            if (other == programs.end()) continue;
+            findings.push_back(
+                {"stale-cmake-cache", Severity::warning,
+                 fmt::format("{} keeps building with {}, not with CUDA {}", cache, *other, patient.toolkit->name),
+                 "configure again with `cmake --fresh`, or delete that file and CMakeFiles beside it"});
+        }
+    }
+}
+
+}  // namespace cudaenv::doctor

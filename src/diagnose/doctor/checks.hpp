@@ -1,0 +1,75 @@
+#pragma once
+
+#include "diagnose/doctor/doctor.hpp"
+#include "discover/layout.hpp"
+#include "select/activation.hpp"
+#include "verify/driver.hpp"
+
+namespace cudaenv::doctor {
+
+using Severity = Finding::Severity;
+
+// What the checks share. A part that could not be read is left empty, and the checks that need it are silent.
+struct Patient {
+    const Context& context;
+    Knowledge knowledge;  // the built-in alone, when the user's is damaged
+    Catalog catalog;
+    std::optional<Activation> activation;  // none when the selection cannot be met
+    std::optional<Toolkit> toolkit;        // the selected one or, under `system`, that of the nvcc on PATH
+    Layout layout;
+    std::optional<Cudnn> cudnn;
+    bool applied = false;  // the hook or an `exec` has put the selection into this process's variables
+    Variables variables;   // those of a program that is started under the selection
+    Driver driver;
+
+    bool has_selected_toolkit() const { return activation && activation->selection.toolkit; }
+    // A place in the machine's own folders, such as "proc/version".
+    Path system_path(const std::string& relative) const;
+    // Whether this is the toolkit's nvcc, or its root, directly or in one of its views.
+    bool is_own_nvcc(const Path& program) const;
+    bool is_own_root(const Path& folder) const;
+};
+
+// Reads the store, the selection and the driver, and reports what stands in the way of that.
+Patient examine(const Context& context, Findings& findings);
+
+// An error's text becomes the cause, and its advice the fix.
+Finding finding_from(std::string code, Severity severity, const Error& error, std::string usual_fix);
+
+inline Severity error_if(bool certain) {
+    return certain ? Severity::error : Severity::warning;
+}
+
+// store.cpp
+void check_toolkits(const Patient& patient, const Selection& selection, Findings& findings);
+void check_cudnn_trees(const Patient& patient, const Selection& selection, Findings& findings);
+void check_shims(const Patient& patient, Findings& findings);
+void check_pasted_cudnn(const Patient& patient, Findings& findings);
+
+// driver.cpp
+void check_driver(const Patient& patient, Findings& findings);
+void check_stubs(const Patient& patient, Findings& findings);
+void check_compat(const Patient& patient, Findings& findings);
+void check_wsl(const Patient& patient, Findings& findings);
+
+// gpus.cpp
+void check_gpus(const Patient& patient, Findings& findings);
+
+// building.cpp
+void check_host_compiler(const Patient& patient, Findings& findings);
+void check_glibc(const Patient& patient, Findings& findings);
+void check_cmake_caches(const Patient& patient, Findings& findings);
+
+// shell.cpp
+void check_hook(const Patient& patient, Findings& findings);
+void check_nvcc_on_path(const Patient& patient, Findings& findings);
+void check_variables(const Patient& patient, Findings& findings);
+void check_library_order(const Patient& patient, Findings& findings);
+
+// python.cpp
+void check_python_environment(const Patient& patient, Findings& findings);
+
+// windows.cpp
+void check_windows(const Patient& patient, Findings& findings);
+
+}  // namespace cudaenv::doctor

@@ -1,0 +1,74 @@
+#include "diagnose/doctor/doctor.hpp"
+
+#include "diagnose/doctor/checks.hpp"
+
+namespace cudaenv {
+namespace {
+
+using namespace doctor;
+
+struct Check {
+    const char* subject;
+    void (*run)(const Patient& patient, Findings& findings);
+};
+
+// A cause comes before what follows from it.
+constexpr std::array checks{
+    Check{"the shims", check_shims},
+    Check{"the library path", check_stubs},
+    Check{"the library path", check_compat},
+    Check{"WSL", check_wsl},
+    Check{"the driver", check_driver},
+    Check{"the GPUs", check_gpus},
+    Check{"the hook", check_hook},
+    Check{"PATH", check_nvcc_on_path},
+    Check{"the variables", check_variables},
+    Check{"the library path", check_library_order},
+    Check{"Windows", check_windows},
+    Check{"the Python environment", check_python_environment},
+    Check{"the host compiler", check_host_compiler},
+    Check{"glibc", check_glibc},
+    Check{"the toolkit's cuDNN", check_pasted_cudnn},
+    Check{"CMake's caches", check_cmake_caches},
+};
+
+std::string describe_selection(const Patient& patient) {
+    if (!patient.activation) return {};
+    const Selection& selection = patient.activation->selection;
+    if (selection.toolkit) return fmt::format("{} ({})", selection.title(), to_text(selection.request.origin));
+    return patient.toolkit ? fmt::format("system (CUDA {} in {})", patient.toolkit->version, patient.toolkit->root)
+                           : "system";
+}
+
+std::string describe_driver(const Driver& driver) {
+    if (driver.state != Driver::State::ready) return {};
+    Strings parts{
+        fmt::format("{}for CUDA up to {}", driver.version.empty() ? "" : driver.version_text + ", ", driver.ceiling)};
+    for (const auto& gpu : driver.gpus) parts.push_back(gpu.title());
+    return join(parts, "; ");
+}
+
+}  // namespace
+
+Checkup run_checkup(const Context& context) {
+    Findings findings;
+    const Patient patient = examine(context, findings);
+    for (const auto& check : checks) {
+        try {
+            check.run(patient, findings);
+        } catch (const Error& error) {
+            throw_if_interrupted();
+            const Error failure(fmt::format("could not check {}: {}", check.subject, error.what()), error.details());
+            findings.push_back(
+                finding_from("check-failed", Severity::warning, failure, "mend that, and run `cudaenv doctor` again"));
+        }
+    }
+    Checkup checkup{describe_selection(patient), describe_driver(patient.driver)};
+    for (const auto severity : {Severity::error, Severity::warning, Severity::note}) {
+        std::ranges::copy_if(findings, std::back_inserter(checkup.findings),
+                             [&](const Finding& finding) { return finding.severity == severity; });
+    }
+    return checkup;
+}
+
+}  // namespace cudaenv

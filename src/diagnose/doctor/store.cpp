@@ -1,0 +1,69 @@
+#include "diagnose/doctor/checks.hpp"
+#include "discover/cudnn_files.hpp"
+#include "discover/recognise.hpp"
+#include "platform/files.hpp"
+#include "store/shims.hpp"
+
+namespace cudaenv::doctor {
+namespace {
+
+constexpr const char* site_fix = "ask whoever keeps CUDAENV_SITE to run `cudaenv scan` there";
+
+}  // namespace
+
+void check_toolkits(const Patient& patient, const Selection& selection, Findings& findings) {
+    for (const auto& toolkit : patient.catalog.toolkits) {
+        const ToolkitState state = examine_toolkit(toolkit, patient.knowledge);
+        if (state.health == Health::ok) continue;
+        const bool changed = state.health == Health::changed;
+        const std::string fix =
+            changed ? "cudaenv scan" : fmt::format("cudaenv add NEW-FOLDER, or cudaenv remove {}", toolkit.name);
+        findings.push_back({changed ? "toolkit-changed" : "toolkit-moved",
+                            error_if(selection.toolkit && selection.toolkit->root == toolkit.root),
+                            fmt::format("CUDA {} {}", toolkit.name, state.problem),
+                            toolkit.from_site ? site_fix : fix});
+    }
+}
+
+void check_cudnn_trees(const Patient& patient, const Selection& selection, Findings& findings) {
+    for (const auto& cudnn : patient.catalog.cudnn) {
+        const CudnnFiles files = find_cudnn_files(cudnn_folders(cudnn));
+        if (!files.library.empty() && cudnn.version.starts_with(files.version().first(3))) continue;
+        const std::string fix = fmt::format("cudaenv cudnn remove {} --cuda {}, then {}", cudnn.version, cudnn.cuda,
+                                            cudnn.is_isolated() ? "cudaenv cudnn add ARCHIVE" : "cudaenv scan");
+        findings.push_back({"cudnn-missing", error_if(selection.cudnn && selection.cudnn->title() == cudnn.title()),
+                            fmt::format("{} is no longer at {}", cudnn.title(), cudnn.root),
+                            cudnn.from_site ? site_fix : fix});
+    }
+}
+
+void check_shims(const Patient& patient, Findings& findings) {
+    const Store& store = patient.context.store();
+    // A folder that is missing altogether is made when it is first needed.
+    if (!is_folder(store.shims()) || are_shims_current(store, patient.context.surroundings())) return;
+    findings.push_back({"stale-shims", Severity::warning,
+                        fmt::format("the shims in {} are incomplete, or from another build of cudaenv", store.shims()),
+                        "cudaenv scan"});
+}
+
+void check_pasted_cudnn(const Patient& patient, Findings& findings) {
+    // In a conda prefix or in /usr, a package manager put it there.
+    if (!patient.toolkit || patient.layout.kind != "nvidia") return;
+    const CudnnFiles pasted = find_cudnn_files(patient.layout.cudnn_folders);
+    if (pasted.empty()) return;
+    const Path& root = patient.toolkit->root;
+    const std::string title = pasted.version().empty() ? "a part of cuDNN" : "cuDNN " + pasted.version().text();
+    const std::string cause = fmt::format("{} has been pasted into the toolkit at {}", title, root);
+    if (patient.cudnn && !patient.cudnn->version.starts_with(pasted.version().first(3))) {
+        findings.push_back({"pasted-cudnn", Severity::warning,
+                            fmt::format("{}; whatever names that folder gets it in place of the selected {}", cause,
+                                        patient.cudnn->version),
+                            "delete the cudnn files from the toolkit"});
+    } else {
+        findings.push_back(
+            {"pasted-cudnn", Severity::note, cause,
+             fmt::format("to keep it apart: cudaenv cudnn add \"{}\", then delete its files there", root)});
+    }
+}
+
+}  // namespace cudaenv::doctor
