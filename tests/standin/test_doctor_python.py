@@ -53,8 +53,15 @@ def test_an_environment_s_own_cuda_is_shadowed_only_with_the_library_path_on(hea
 
 
 def test_a_damaged_library_in_the_environment_is_passed_on(healthy, packages):
-    own = library(packages / "net/libkernels.so", healthy.folder / "built/libcudart.so.12")
-    library(packages / "net/_core.so", own, runpath="$ORIGIN")
+    own = library(packages / "net/libkernels.so")
+    library(packages / "net/_core.so", own, healthy.folder / "built/libcudart.so.12", runpath="$ORIGIN")
     assert findings(healthy) == []
     write(own, "cut short")
     assert "libkernels.so" in sole(findings(healthy), "environment-problem", "warning")
+
+
+def test_packages_that_need_different_cudas_are_not_sent_to_a_selection(healthy, packages):
+    library(packages / "new/_core.so", healthy.folder / "built/libcudart.so.12")
+    assert findings(healthy) == []
+    library(packages / "old/_core.so", library(healthy.folder / "built/libcudart.so.10.2"))
+    assert "its own environment" in sole(findings(healthy), "environment-problem", "error")

@@ -31,7 +31,10 @@ std::string unmet_need(const Patient& patient, const Needs& needs) {
 void report_needs(const Patient& patient, const Path& environment, const Inspection& inspection, Findings& findings) {
     const Strings missing = missing_libraries(patient, inspection);
     const std::string fix = fmt::format("cudaenv local --for \"{}\"", environment);
-    if (const auto need = unmet_need(patient, inspection.needs); !need.empty()) {
+    if (inspection.conflicting) {
+        findings.push_back({"environment-problem", error_if(!missing.empty()), join(inspection.problems, "; "),
+                            "install builds of these packages for one CUDA, or give each its own environment"});
+    } else if (const auto need = unmet_need(patient, inspection.needs); !need.empty()) {
         // It may still find its libraries elsewhere on the machine.
         findings.push_back({"environment-needs-other-cuda", error_if(!missing.empty() || !inspection.problems.empty()),
                             fmt::format("the Python environment {} needs {}", environment, need), fix});
