@@ -1,0 +1,88 @@
+#include "diagnose/explain/explain.hpp"
+
+#include "cli/command.hpp"
+#include "cli/findings.hpp"
+#include "cli/output.hpp"
+#include "platform/files.hpp"
+#include "platform/terminal.hpp"
+#include "verify/driver.hpp"
+
+namespace cudaenv {
+namespace {
+
+void read_log(const std::string& name, explain::Scanner& scanner) {
+    if (!name.empty() && name != "-") {
+        read_pieces(File::open(Path(name)), 0, [&](std::string_view piece) {
+            scanner.add(piece);
+            return true;
+        });
+        return;
+    }
+    if (is_terminal(Stream::input)) {
+        write_to(Stream::messages, fmt::format("Paste the log, then press {} on a line of its own.\n",
+                                               on_windows ? "Ctrl-Z and Enter" : "Ctrl-D"));
+    }
+    for (std::string piece = read_input(); !piece.empty(); piece = read_input()) scanner.add(piece);
+}
+
+// People come here when things are broken, so a damaged store only makes the advice less exact.
+template <class Work, class Fallback>
+auto despite_damage(const Work& work, const Fallback& fallback) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        warn(error.what(), error.within("the log is explained without it").details());
+        return fallback();
+    }
+}
+
+explain::Evidence without_faulty_rows(const Knowledge& knowledge, explain::Evidence evidence) {
+    std::erase_if(evidence.sightings, [&](const explain::Sighting& sighting) {
+        try {
+            explain::findings_for(knowledge, {}, {{sighting}, evidence.clues});
+            return false;
+        } catch (const Error&) {
+            return true;
+        }
+    });
+    return evidence;
+}
+
+int run(Context& context, const Arguments& arguments) {
+    const Knowledge built_in;
+    bool own_rows_work = true;
+    auto scanner = despite_damage([&] { return explain::Scanner(context.knowledge()); },
+                                  [&] {
+                                      own_rows_work = false;
+                                      return explain::Scanner(built_in);
+                                  });
+    read_log(arguments.get("FILE"), scanner);
+    const auto evidence = scanner.finish();
+
+    const auto ask_driver = [&] { return query_driver(context, context.variables()).ceiling; };
+    const explain::Here here{despite_damage([&] { return context.catalog(); }, [] { return Catalog(); }),
+                             [&] { return despite_damage(ask_driver, [] { return Version(); }); }};
+    const Findings findings = despite_damage(
+        [&] { return explain::findings_for(own_rows_work ? context.knowledge() : built_in, here, evidence); },
+        [&] { return explain::findings_for(built_in, here, without_faulty_rows(built_in, evidence)); });
+
+    print_findings(context.variables(), findings, arguments.has("--json"));
+    if (!findings.empty()) return exit_status::done;
+    throw Error("nothing in this log was recognised",
+                {"give the whole log: the cause often stands well above the last line",
+                 "to check this machine: cudaenv doctor", "to see what a program would load: cudaenv inspect PATH"});
+}
+
+}  // namespace
+
+Command explain_command() {
+    return {
+        "explain",
+        Group::checking,
+        "name the cause of an error log, and its fix",
+        "python train.py 2>&1 | cudaenv explain",
+        {{.name = "FILE", .help = "the log; standard input if left out", .offer = Option::Offer::files}, json_option()},
+        run};
+}
+
+}  // namespace cudaenv

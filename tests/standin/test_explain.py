@@ -1,0 +1,148 @@
+"""`explain`, on the logs of data/error_logs.jsonl.
+
+Those with the origin "report" are lines of public bug reports; those marked "written" were written by a model in the
+wording of the programs. The expected codes are model-labelled.
+"""
+import json
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+
+from support.machine import SOURCE, write
+from support.toolkits import register, register_cudnn
+
+CASES = [json.loads(line) for line in (SOURCE / "tests/standin/data/error_logs.jsonl").read_text("utf-8").splitlines()]
+REGISTRY = (SOURCE / "registry/errors.toml").read_text("utf-8")
+CODES = set(re.findall(r'^code = "(.*)"', REGISTRY, re.M))
+NOISE = """\
+I dso_loader.cc:44] Successfully opened dynamic library libcudart.so.10.0
+I dso_loader.cc:135] successfully opened CUDA library cublas64_80.dll locally
+I cuda_dnn.cc:368] Loaded cuDNN version 8100
+Your CPU supports instructions that this TensorFlow binary was not compiled to use: AVX2 FMA
+libGL.so.1: cannot open shared object file: No such file or directory
+Epoch 1/10 第一轮 loss: 0.25
+"""
+FORMS = {
+    "utf-16 with a BOM": lambda text: text.encode("utf-16"),
+    "utf-16 little": lambda text: text.encode("utf-16-le"),
+    "utf-16 big": lambda text: text.encode("utf-16-be"),
+    "gbk and crlf": lambda text: text.replace("\n", "\r\n").encode("gbk"),
+    "capitals, doubled spaces": lambda text: text.upper().replace(" ", "  ").encode(),
+    "colours": lambda text: text.replace(" ", "\x1b[0m \x1b[1;31m").encode(),
+}
+
+
+def missing(*names):
+    return "".join(f"ImportError: {name}: cannot open shared object file\n" for name in names)
+
+
+def explain(machine, log, **options):
+    path = write(machine.work / "error.log", log)
+    return machine.json("explain", path, **options)["findings"]
+
+
+def codes(findings):
+    return [finding["code"] for finding in findings]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_a_log_gets_its_cause_first_however_it_was_saved(machine, case):
+    findings = machine.json("explain", input=case["log"])["findings"]
+    assert codes(findings)[: len(case["codes"])] == case["codes"]
+    said = " ".join(f"{finding['cause']} {finding['fix']}" for finding in findings)
+    assert case["says"] in said
+    assert not re.search(r"[{}]|<<|>>|  ", said)
+    for name, encode in FORMS.items():
+        assert codes(explain(machine, encode(f"{NOISE}{case['log']}\n{NOISE}"))) == codes(findings), name
+
+
+def test_every_code_has_a_log_and_a_line_in_the_manual():
+    assert {code for case in CASES for code in case["codes"]} == CODES
+    manual = (SOURCE / "docs/explain.md").read_text("utf-8").split("## Codes")[1].split("\n## ")[0]
+    assert set(re.findall(r"^\| `(.*?)`", manual, re.M)) == CODES
+
+
+def test_no_fix_passes_one_version_off_as_another():
+    fixes = re.findall(r"^(?:fix|text) = .*", REGISTRY, re.M)
+    assert fixes and not [fix for fix in fixes if re.search(r"renam|ln -s|symlink|symbolic|mklink", fix)]
+
+
+@pytest.mark.parametrize("log", [NOISE, "", bytes(range(256)) * 300], ids=["noise", "empty", "binary"])
+def test_it_says_when_it_recognises_nothing(machine, log):
+    assert explain(machine, log, status=1) == []
+    assert "nothing in this log was recognised" in machine.run("explain", "error.log", status=1).stderr
+
+
+def test_the_libraries_of_one_toolkit_give_one_finding(machine):
+    (finding,) = explain(machine, missing("libcurand.so.10", "libcudart.so.11.0", "libcusolver.so.10"))
+    assert "needs CUDA 11.0:" in finding["cause"]
+    assert len(explain(machine, missing("libcudart.so.9.0", "libcudart.so.12"))) == 2
+
+
+def test_a_registered_toolkit_is_offered_before_a_download(machine):
+    register(machine, "10.0.130")
+    assert "`cudaenv install 10.2`" in explain(machine, missing("libcublas.so.10"))[0]["fix"]
+    register(machine, "10.1.243")
+    assert explain(machine, missing("libcublas.so.10"))[0]["fix"].startswith("`cudaenv use 10.1.243`")
+
+
+def test_another_cudnn_major_cannot_stand_in(machine):
+    register(machine, "8.0.61")
+    register_cudnn(machine, "7.0.5", "8.0")
+    (finding,) = explain(machine, "Could not find 'cudnn64_6.dll'")
+    assert "7 cannot stand in" in finding["cause"] and "cudaenv cudnn install 6" in finding["fix"]
+    register_cudnn(machine, "6.0.21", "8.0")
+    assert "cudaenv use 8.0.61 --cudnn 6.0.21" in explain(machine, "Could not find 'cudnn64_6.dll'")[0]["fix"]
+
+
+def test_an_old_driver_is_offered_a_toolkit_under_its_ceiling(machine):
+    register(machine, "10.0.130", "10.1.243", "10.2.89")
+    (finding,) = explain(machine, "The NVIDIA driver on your system is too old (found version 10010).")
+    assert "cudaenv use 10.1.243" in finding["fix"]
+
+
+def test_a_named_cause_silences_the_guesses(machine):
+    log = "DLL load failed: The specified module could not be found\nCould not find 'cudart64_90.dll'"
+    assert codes(explain(machine, log)) == ["missing-cuda-library"]
+
+
+def test_one_error_is_found_in_a_huge_line(machine):
+    filler = "could not load " * 200_000
+    assert codes(explain(machine, filler + missing("libcudnn.so.7").strip() + filler)) == ["missing-cudnn"]
+
+
+@pytest.mark.parametrize("name", ["registry.toml", "registry.d/mine.toml"])
+def test_a_damaged_store_does_not_stop_it(machine, name):
+    write(machine.store / name, "[[[")
+    result = machine.run("explain", input=missing("libcudart.so.9.0"))
+    assert "CUDA 9.0" in result.stdout and name in result.stderr
+
+
+def test_a_user_can_add_a_row(machine):
+    row = 'code = "quota"\npatterns = ["quota of {hours} hours"]\ncause = "{hours} hours are spent."\nfix = "wait"'
+    write(machine.store / "registry.d/site.toml", f"[[error]]\n{row}")
+    assert explain(machine, "GPU Quota of 40 hours exceeded")[0]["cause"] == "40 hours are spent."
+
+
+@pytest.mark.parametrize("rest", ['patterns = ["*x"]', 'patterns = ["cannot open"]\nreason = "guess"'])
+def test_a_faulty_row_is_named_and_the_rest_still_work(machine, rest):
+    write(machine.store / "registry.d/site.toml", f'[[error]]\ncode = "mine"\ncause = "c"\n{rest}')
+    result = machine.run("explain", input=missing("libcudart.so.9.0"))
+    assert "CUDA 9.0" in result.stdout and "site.toml" in result.stderr
+
+
+def test_a_missing_file_is_named(machine):
+    assert "absent.log" in machine.run("explain", "absent.log", status=1).stderr
+
+
+def test_a_terminal_is_told_how_to_end_the_paste(machine):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"CUDA out of memory\n\x04")
+    command = [machine.program, "explain"]
+    result = subprocess.run(command, stdin=terminal, env=machine.env, capture_output=True, text=True, timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+    assert "Ctrl-D" in result.stderr and "[out-of-memory]" in result.stdout
