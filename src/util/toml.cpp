@@ -1,3 +1,6 @@
+// toml++ 3.3 asserts, or under NDEBUG assumes, things that bad input such as "[[[" breaks; it then reports them itself.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include <sstream>
