@@ -103,7 +103,13 @@ std::optional<Fields> Pattern::match(std::string_view text, std::size_t at) cons
     for (std::size_t index = 1; index < runs_.size(); ++index) {
         const bool crosses_lines = runs_[index - 1].empty();
         const std::size_t limit = std::min(text.size(), end + longest_gap);
-        while (!match_run(runs_[index], text, end, fields)) {
+        const Run& run = runs_[index];
+        const char first = run.empty() || run.front().is_capture ? '\0' : run.front().text.front();
+        // Most places fail on their first character, and that test is far cheaper than a call.
+        const auto may_start = [&] {
+            return first == '\0' || (end < text.size() && (text[end] == '\n' || fold(text[end]) == first));
+        };
+        while (!may_start() || !match_run(run, text, end, fields)) {
             if (end >= limit || (text[end] == '\n' && !crosses_lines)) return std::nullopt;
             ++end;
         }
