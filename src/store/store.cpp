@@ -51,7 +51,7 @@ std::optional<Store> site_store(const Surroundings& surroundings) {
 }
 
 void require_usable_path(const Path& path) {
-    const std::string text = path.string();
+    const std::string& text = path.string();
     std::string problem;
     // glibc splits LD_LIBRARY_PATH at ';' as well as at ':', and expands these three words in it.
     if (contains(text, ";")) problem = "';', which separates the entries of a search path";
