@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/catalog.hpp"
+#include "select/context.hpp"
+
+namespace cudaenv {
+
+struct CondaRequest {
+    Spec toolkit;                // a version, or latest
+    Version cudnn;               // empty for none
+    std::string profile;         // minimal, default or full
+    bool host_compiler = false;  // also bring one that the toolkit accepts
+};
+
+// What the user's micromamba, mamba or conda would install from conda-forge.
+struct CondaPlan {
+    CondaRequest request;
+    Path manager;
+    Strings specs;  // what it is asked for
+    struct Package {
+        std::string name;
+        std::string version;
+        std::uint64_t download_size = 0;  // zero when it is in the manager's cache
+    };
+    std::vector<Package> packages;
+    Version cuda;   // as it was solved
+    Version cudnn;  // likewise; may be empty
+};
+
+// Solves, and changes nothing in the store.
+CondaPlan plan_conda(const Context& context, const CondaRequest& request);
+
+// Installs and registers the toolkit, and its cuDNN as an isolated tree.
+Toolkit install_with_conda(Context& context, const CondaPlan& plan);
+
+}  // namespace cudaenv
