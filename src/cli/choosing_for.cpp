@@ -16,7 +16,7 @@ Match match_of(const Context& context, const std::string& given) {
     if (!is_files && !is_absent_path) return match_text(context.knowledge(), given);
     const Inspection inspection =
         inspect_path(context, context.surroundings().absolute(given), without_plan(context.variables()));
-    if (inspection.needs.cuda.empty()) return {.title = given, .notes = inspection.problems};
+    if (inspection.needs.cuda.empty() || inspection.conflicting) return {.title = given, .notes = inspection.problems};
     return {given, {inspection.needs}};
 }
 

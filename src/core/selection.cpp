@@ -59,7 +59,7 @@ std::optional<Cudnn> resolve_cudnn(const Catalog& catalog, const Request& reques
     // Headers give three fields; file names add a fourth, the build.
     std::erase_if(builds, [&](const Cudnn* cudnn) { return !cudnn->version.starts_with(spec.version.first(3)); });
     for (const auto* cudnn : builds) {
-        if (cudnn->version == request.locked_cudnn) return *cudnn;
+        if (!request.locked_cudnn.empty() && cudnn->version.starts_with(request.locked_cudnn)) return *cudnn;
     }
     if (!builds.empty()) return *builds.front();
     if (spec.is_automatic()) return std::nullopt;

@@ -6,7 +6,7 @@ namespace cudaenv {
 
 std::string describe_needs(const Needs& needs) {
     if (needs.cuda.empty()) return "no CUDA";
-    const std::string cuda = "CUDA " + describe_series(needs.cuda);
+    std::string cuda = "CUDA " + describe_series(needs.cuda);
     if (needs.cudnn.empty()) return cuda;
     const bool is_a_floor = needs.cudnn.size() > 1 && !needs.exact_cudnn_minor && !needs.brings_own_cuda;
     return fmt::format("{} with cuDNN {}{}", cuda, needs.cudnn,

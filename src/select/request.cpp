@@ -43,14 +43,38 @@ std::optional<std::string> read_pin_file(const Path& file) {
     }
 }
 
+// A lock only says which of the pin's matches to prefer, so a bad one need not stop a selection.
+void take_locked_releases(Request& request) {
+    try {
+        const auto lock = read_lock_beside(request.file);
+        if (lock && lock->agrees_with(request.choice)) {
+            request.locked_toolkit = lock->toolkit;
+            request.locked_cudnn = lock->cudnn;
+        } else if (lock) {
+            request.warnings.push_back(fmt::format(
+                "{}.lock was made for another pin, and is ignored; `cudaenv lock` renews it", request.file));
+        }
+    } catch (const Error& error) {
+        request.warnings.push_back(fmt::format("{}; the lock is ignored", error.what()));
+    }
+}
+
 }  // namespace
+
+std::optional<LockFile> read_lock_beside(const Path& pin) {
+    const Path file = pin.parent_path() / lock_file_name;
+    const auto bytes = read_file(file, largest_lock_file);
+    return bytes ? std::optional(parse_lock_file(*bytes, file.string())) : std::nullopt;
+}
 
 std::optional<Request> find_project_request(const Path& folder) {
     for (Path at = folder;; at = at.parent_path()) {
         const Path file = at / pin_file_name;
         if (const auto bytes = read_pin_file(file)) {
             Pin pin = parse_pin(*bytes, file.string());
-            return Request{.choice = pin.choice, .origin = Origin::project, .file = file, .warnings = pin.warnings};
+            Request request{.choice = pin.choice, .origin = Origin::project, .file = file, .warnings = pin.warnings};
+            take_locked_releases(request);
+            return request;
         }
         if (!at.has_relative_path()) return std::nullopt;
     }

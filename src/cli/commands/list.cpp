@@ -1,6 +1,7 @@
 #include "cli/output.hpp"
 #include "cli/scanning.hpp"
 #include "core/selection.hpp"
+#include "install/nvidia_source.hpp"
 
 namespace cudaenv {
 namespace {
@@ -37,8 +38,34 @@ void print_registered(const Context& context) {
     if (rows.empty()) tell("Nothing is registered. `cudaenv scan` finds what is installed.");
 }
 
+void print_remote(const Context& context, bool as_json) {
+    NvidiaSource source(context);
+    const std::string platform = nvidia_platform({});
+    const std::array products{std::pair("toolkits", source.toolkit_releases(platform)),
+                              std::pair("cudnn", source.cudnn_releases(platform))};
+    if (!source.listing_problem().empty())
+        warn(source.listing_problem(), {"this is the list that is built in, so newer releases are missing"});
+    Value document = Value::object();
+    std::vector<Strings> rows;
+    for (const auto& [key, releases] : products) {
+        const bool is_cudnn = &key != &products.front().first;
+        Value listed = Value::list();
+        for (const auto& release : releases) {
+            listed.add(Value::object({{"version", release.text()}}));
+            const std::string series = (is_cudnn ? "cuDNN " : "CUDA ") + release.first(2).text();
+            if (rows.empty() || rows.back().front() != series) rows.push_back({series, ""});
+            rows.back().back() += release.text() + " ";
+        }
+        document.set(key, listed);
+    }
+    document.set("built_in", !source.listing_problem().empty());
+    as_json ? print_json(document) : print_table(rows);
+}
+
 int list(Context& context, const Arguments& arguments) {
-    if (arguments.has("--json")) {
+    if (arguments.has("--remote")) {
+        print_remote(context, arguments.has("--json"));
+    } else if (arguments.has("--json")) {
         print_json(json_of_catalog(context));
     } else {
         print_registered(context);
@@ -49,7 +76,12 @@ int list(Context& context, const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-    return {"list", Group::toolkits, "show the registered toolkits and cuDNN", "cudaenv list", {json_option()}, list};
+    return {"list",
+            Group::toolkits,
+            "show the registered toolkits and cuDNN",
+            "cudaenv list",
+            {{"--remote", "", "show what can be installed instead"}, json_option()},
+            list};
 }
 
 }  // namespace cudaenv

@@ -47,6 +47,7 @@ Version shown(const Version& release) {
 // The newest release that the requirement allows and one of the rows covers; empty when there is none.
 Version newest_release(const Requirement& requirement, const std::vector<Value>& builds) {
     std::vector<Version> candidates;
+    candidates.reserve(builds.size());
     for (const auto& build : builds)
         candidates.push_back(end_of(first_known({version_in(build, "to"), version_in(build, "from")})));
     for (const auto& [comparison, version, wildcard] : requirement.clauses) {

@@ -1,0 +1,93 @@
+#include "core/lock_file.hpp"
+
+#include "util/value.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::int64_t lock_format = 1;
+
+Version version_at(const Value& table, std::string_view key) {
+    if (!table.has(key)) return {};
+    const auto version = Version::parse(table.text(key));
+    if (!version) throw table[key].mistake("a version such as 12.4.1 is expected");
+    return *version;
+}
+
+LockFile::Entry read_entry(const Value& row) {
+    LockFile::Entry entry{row.text("platform"), row.text("component"), row.text("path"), row.text_or("checksum"),
+                          row.number("size")};
+    if (!is_valid_name(entry.platform) || !is_valid_name(entry.component))
+        throw row.mistake("a platform or component has an odd name");
+    if (!is_plain_path(entry.path))
+        throw row["path"].mistake("a plain path that starts with /compute/ is expected, not an address");
+    if (!entry.checksum.empty() && !is_checksum(before(entry.checksum, ":"), after(entry.checksum, ":"))) {
+        throw row["checksum"].mistake("sha256: or md5: and its digits are expected");
+    }
+    if (entry.size < 0) throw row["size"].mistake("a size cannot be negative");
+    return entry;
+}
+
+Value unless_empty(const std::string& text) {
+    return text.empty() ? Value() : Value(text);
+}
+
+}  // namespace
+
+bool is_plain_path(std::string_view path) {
+    const Strings parts = split(after(path, "/"), '/');
+    return path.starts_with("/compute/") && std::ranges::all_of(parts, is_valid_name);
+}
+
+bool is_checksum(std::string_view kind, std::string_view hex) {
+    const std::size_t digits = kind == "sha256" ? 64 : 32;
+    return (kind == "sha256" || kind == "md5") && hex.size() == digits &&
+           hex.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+bool LockFile::agrees_with(const Choice& pin) const {
+    // The pin may give nvcc's number in place of the release, so only major and minor can be compared.
+    return pin.toolkit == pinned_toolkit && pin.cudnn.version == pinned_cudnn &&
+           toolkit.starts_with(pin.toolkit.version.first(2)) && cudnn.starts_with(pinned_cudnn.first(3));
+}
+
+LockFile parse_lock_file(std::string_view bytes, const std::string& file) {
+    const Value document = parse_toml(bytes, file);
+    if (const auto format = document.number("format"); format > lock_format) {
+        throw Error(fmt::format("{} has format {}, and this cudaenv reads up to {}", file, format, lock_format),
+                    {"to mend it: upgrade cudaenv"});
+    }
+    for (const char* table : {"pin", "release"}) {
+        if (!document[table].has("cuda")) throw document.mistake(fmt::format("[{}] has no cuda", table));
+    }
+    LockFile lock{.pinned_cudnn = version_at(document["pin"], "cudnn"),
+                  .toolkit = version_at(document["release"], "cuda"),
+                  .cudnn = version_at(document["release"], "cudnn"),
+                  .profile = document["release"].text_or("profile", "default")};
+    lock.pinned_toolkit = document["pin"].text("cuda") == "latest"
+                              ? Spec::parse("latest")
+                              : Spec::parse(version_at(document["pin"], "cuda").text());
+    for (const auto& row : document.rows("file")) lock.files.push_back(read_entry(row));
+    return lock;
+}
+
+std::string format_lock_file(const LockFile& lock) {
+    Value files = Value::list();
+    for (const auto& entry : lock.files) {
+        files.add(Value::object({{"platform", entry.platform},
+                                 {"component", entry.component},
+                                 {"path", entry.path},
+                                 {"checksum", unless_empty(entry.checksum)},
+                                 {"size", entry.size}}));
+    }
+    return "# Written by `cudaenv lock`. Commit it beside .cuda-version.\n" +
+           to_toml(Value::object({{"format", lock_format},
+                                  {"pin", Value::object({{"cuda", lock.pinned_toolkit.text},
+                                                         {"cudnn", unless_empty(lock.pinned_cudnn.text())}})},
+                                  {"release", Value::object({{"cuda", lock.toolkit.text()},
+                                                             {"cudnn", unless_empty(lock.cudnn.text())},
+                                                             {"profile", lock.profile}})},
+                                  {"file", files}}));
+}
+
+}  // namespace cudaenv

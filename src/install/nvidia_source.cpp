@@ -1,0 +1,165 @@
+#include "install/nvidia_source.hpp"
+
+#include "cudnn/builds.hpp"
+#include "discover/layout.hpp"
+#include "install/installers.hpp"
+#include "install/manifest.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::vector<Version> sorted_releases(std::vector<Version> labels, const std::vector<LegacyDownload>& legacy,
+                                     const std::string& platform) {
+    for (const auto& download : legacy) {
+        if (download.platform == platform) labels.push_back(download.version);
+    }
+    std::vector<Version> releases;
+    for (const auto& label : labels) add_once(releases, label.first(3));
+    std::ranges::sort(releases);
+    return releases;
+}
+
+// The pin may give nvcc's number.
+Version as_release(const Knowledge& knowledge, const Version& wanted) {
+    for (const auto& release : known_releases(knowledge)) {
+        if (!wanted.empty() && release.nvcc == wanted) return release.version;
+    }
+    return wanted;
+}
+
+// Spares fetching a manifest that is known to have no such build.
+bool may_have_build(const Knowledge& knowledge, const Version& cudnn, const Version& toolkit) {
+    for (const auto& row : knowledge.rows("cudnn", "cudnn_builds")) {
+        if (!row_covers(row, cudnn)) continue;
+        const auto keys = versions_in(row, "cuda");
+        return std::ranges::any_of(keys, [&](const Version& key) { return toolkit.starts_with(key); });
+    }
+    return toolkit[0] >= 11;
+}
+
+}  // namespace
+
+std::string nvidia_platform(const Version& toolkit) {
+    // From CUDA 13 on, Jetson takes the Arm servers' files too.
+    const bool as_arm_server = host_architecture() == "aarch64" && (host_target() == "sbsa-linux" || toolkit[0] >= 13);
+    return as_arm_server && !on_windows ? "linux-sbsa" : host_platform();
+}
+
+Strings profile_components(const Knowledge& knowledge, const std::string& profile) {
+    Strings components;
+    for (const char* name : {"minimal", "default", "full"}) {
+        for (const auto& row : knowledge.rows("redist", "profile")) {
+            for (const auto& component : row.text("name") == name ? row.texts("components") : Strings())
+                add_once(components, component);
+        }
+        if (profile == name) break;
+    }
+    return components;
+}
+
+const Value& NvidiaSource::service(const std::string& product) const {
+    for (const auto& row : context_.knowledge().rows("redist", "redist")) {
+        if (row.text("product") == product) return row;
+    }
+    throw Error(fmt::format("it is not known where {} is published", product));
+}
+
+std::string NvidiaSource::licence(const std::string& product) const {
+    return service(product).text("licence");
+}
+
+std::vector<Version> NvidiaSource::labels(const std::string& product, const Version& wanted) {
+    const Value& row = service(product);
+    const Version first = version_in(row, "from");
+    if (wanted < first.first(wanted.size())) return {};
+    if (!listings_.contains(product)) {
+        std::vector<Version>& listed = listings_[product];
+        try {
+            listed = labels_in_listing(fetch_text(context_, nvidia_downloads + row.text("folder")).value_or(""));
+            if (listed.empty()) listing_problem_ = "the server lists no releases";
+        } catch (const Error& error) {
+            throw_if_interrupted();
+            listing_problem_ = error.what();
+        }
+        if (listed.empty()) listed = versions_in(row, "labels");
+    }
+    auto found = listings_[product];
+    std::erase_if(found, [&](const Version& label) { return label < first || !label.starts_with(wanted); });
+    if (wanted.size() >= 3) add_once(found, wanted);
+    std::ranges::sort(found, std::greater());
+    return found;
+}
+
+std::vector<Version> NvidiaSource::toolkit_releases(const std::string& platform) {
+    return sorted_releases(labels("cuda", {}), legacy_toolkits(context_.knowledge()), platform);
+}
+
+std::vector<Version> NvidiaSource::cudnn_releases(const std::string& platform) {
+    return sorted_releases(labels("cudnn", {}), legacy_cudnn(context_.knowledge()), platform);
+}
+
+std::optional<Package> NvidiaSource::from_manifest(const std::string& product, const Version& label,
+                                                   const Strings& components, const std::string& platform,
+                                                   const std::string& variant) {
+    const std::string& folder = service(product).text("folder");
+    const std::string url = fmt::format("{}{}redistrib_{}.json", nvidia_downloads, folder, label);
+    if (!manifests_.contains(url)) manifests_.emplace(url, fetch_text(context_, url));
+    const auto& text = manifests_.at(url);
+    if (!text) return std::nullopt;
+
+    Package package{.version = label.first(3), .manifest = {url}, .manifest_text = *text};
+    const Value manifest = parse_json(*text, "the manifest " + package.manifest.file_name());
+    for (const auto& component : components) {
+        if (auto part = part_in_manifest(manifest, folder, component, platform, variant))
+            package.parts.push_back(std::move(*part));
+    }
+    return package.parts.empty() ? std::nullopt : std::optional(package);
+}
+
+std::optional<Package> NvidiaSource::find_toolkit(const Version& spelled, const std::string& platform,
+                                                  const Strings& components) {
+    const Version wanted = as_release(context_.knowledge(), spelled);
+    for (const auto& label : labels("cuda", wanted)) {
+        if (auto package = from_manifest("cuda", label, components, platform, "")) return package;
+    }
+    // A mirror that lacks 11.8 must not be answered with a download of 11.4.
+    if (wanted.size() < 2 && (wanted.empty() || wanted[0] >= version_in(service("cuda"), "from")[0]))
+        return std::nullopt;
+    std::optional<Package> newest;
+    for (const auto& legacy : legacy_toolkits(context_.knowledge())) {
+        if (legacy.platform == platform && legacy.version.starts_with(wanted))
+            newest = {legacy.version, {{installer_component, legacy.download}}};
+    }
+    return newest;
+}
+
+std::optional<Package> NvidiaSource::newest_cudnn(const Version& wanted, const Version& toolkit,
+                                                  const std::string& platform, const Version& capability) {
+    const Knowledge& knowledge = context_.knowledge();
+    const auto runs_here = [&](const Version& cudnn) {
+        return capability.empty() || capability >= lowest_capability(knowledge, cudnn).capability;
+    };
+    const bool has_manifests = toolkit >= Version{10, 2};
+    for (const auto& label : has_manifests ? labels("cudnn", wanted) : std::vector<Version>()) {
+        if (!may_have_build(knowledge, label, toolkit) || !runs_here(label)) continue;
+        if (auto package =
+                from_manifest("cudnn", label, {cudnn_component}, platform, fmt::format("cuda{}", toolkit[0])))
+            return package;
+    }
+    std::optional<Package> newest;
+    for (const auto& legacy : legacy_cudnn(knowledge)) {
+        if (legacy.platform != platform || !legacy.version.starts_with(wanted) || !toolkit.starts_with(legacy.cuda) ||
+            !runs_here(legacy.version))
+            continue;
+        newest = {legacy.version.first(3), {{cudnn_component, legacy.download}}};
+    }
+    return newest;
+}
+
+std::optional<Package> NvidiaSource::find_cudnn(const Version& wanted, const Version& toolkit,
+                                                const std::string& platform, const Version& capability) {
+    auto package = newest_cudnn(wanted.first(3), toolkit, platform, capability);
+    return package || capability.empty() ? package : newest_cudnn(wanted.first(3), toolkit, platform, {});
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "install/package.hpp"
+
+namespace cudaenv {
+
+// This machine, as NVIDIA's manifests spell it.
+std::string nvidia_platform(const Version& toolkit);
+
+// The components of a profile and of those below it.
+Strings profile_components(const Knowledge& knowledge, const std::string& profile);
+
+// What NVIDIA, or the mirror, has. Each listing and manifest is fetched once.
+class NvidiaSource {
+public:
+    explicit NvidiaSource(const Context& context) : context_(context) {}
+
+    // Oldest first. Where the server cannot be listed, those that are built in.
+    std::vector<Version> toolkit_releases(const std::string& platform);
+    std::vector<Version> cudnn_releases(const std::string& platform);
+    // Why a listing could not be had; empty when all could.
+    const std::string& listing_problem() const { return listing_problem_; }
+
+    // The newest release that starts with `wanted`, with those of `components` that it has.
+    std::optional<Package> find_toolkit(const Version& wanted, const std::string& platform, const Strings& components);
+    // Likewise, for this toolkit. It prefers one that runs on a GPU of `capability`, which may be empty.
+    std::optional<Package> find_cudnn(const Version& wanted, const Version& toolkit, const std::string& platform,
+                                      const Version& capability = {});
+
+    // Where the licence of "cuda" or "cudnn" can be read.
+    std::string licence(const std::string& product) const;
+
+private:
+    const Value& service(const std::string& product) const;
+    // Newest first.
+    std::vector<Version> labels(const std::string& product, const Version& wanted);
+    std::optional<Package> from_manifest(const std::string& product, const Version& label, const Strings& components,
+                                         const std::string& platform, const std::string& variant);
+    std::optional<Package> newest_cudnn(const Version& wanted, const Version& toolkit, const std::string& platform,
+                                        const Version& capability);
+
+    const Context& context_;
+    std::map<std::string, std::vector<Version>> listings_;
+    std::map<std::string, std::optional<std::string>> manifests_;
+    std::string listing_problem_;
+};
+
+}  // namespace cudaenv

@@ -1,0 +1,181 @@
+#include "install/plan.hpp"
+
+#include "core/selection.hpp"
+#include "cudnn/add.hpp"
+#include "discover/recognise.hpp"
+#include "install/locked_packages.hpp"
+#include "install/toolkit_tree.hpp"
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+#include "store/staging.hpp"
+
+namespace cudaenv {
+namespace {
+
+Strings what_there_is(const NvidiaSource& source) {
+    Strings details{"`cudaenv list --remote` shows what can be had"};
+    if (!source.listing_problem().empty())
+        details.push_back(source.listing_problem() + "; if CUDAENV_MIRROR is set, check it");
+    return details;
+}
+
+Strings wanted_components(const Context& context, const InstallRequest& request) {
+    const Strings all = profile_components(context.knowledge(), "full");
+    const bool only_adds = request.profile.empty() && !request.components.empty();
+    Strings components = profile_components(context.knowledge(), only_adds                 ? "minimal"
+                                                                 : request.profile.empty() ? "default"
+                                                                                           : request.profile);
+    for (const auto& component : request.components) {
+        if (!holds(all, component))
+            throw Error(fmt::format("'{}' is not a component", component), {"write one of " + join(all, ", ")},
+                        exit_status::usage);
+        add_once(components, component);
+    }
+    return components;
+}
+
+bool names_components(const InstallRequest& request) {
+    return !request.profile.empty() || !request.components.empty();
+}
+
+const Toolkit* installed_toolkit(const Context& context, const InstallRequest& request, const Spec& spec) {
+    if (request.ignores_installed) return nullptr;
+    for (const auto* toolkit : matching_toolkits(context.catalog(), spec)) {
+        if ((request.wants_compiler && !toolkit->compiler) ||
+            examine_toolkit(*toolkit, context.knowledge()).health != Health::ok)
+            continue;
+        // Components can be added only to cudaenv's own.
+        if (!names_components(request) || toolkit->version < Version{11, 4, 2} ||
+            !installed_components(context.store(), *toolkit).empty())
+            return toolkit;
+    }
+    return nullptr;
+}
+
+void plan_toolkit(const Context& context, NvidiaSource& source, const InstallRequest& request,
+                  const std::string& platform, InstallPlan& plan) {
+    Spec spec = request.lock ? Spec::parse(request.lock->toolkit.text()) : request.choice.toolkit;
+    const Strings components = wanted_components(context, request);
+    if (spec.kind == Spec::Kind::latest && request.wants_compiler)
+        spec = Spec::parse(require_toolkit(source, spec, platform, components).version.text());
+
+    const Toolkit* installed = installed_toolkit(context, request, spec);
+    const Strings present = installed == nullptr ? Strings() : installed_components(context.store(), *installed);
+    if (installed != nullptr) {
+        plan.cuda = installed->version;
+        if (present.empty() || (!request.lock && !names_components(request))) return;
+        spec = Spec::parse(installed->version.text());
+    }
+    const bool as_locked = request.lock && !names_components(request);
+    Package package = as_locked ? locked_toolkit(context.knowledge(), *request.lock, platform)
+                                : require_toolkit(source, spec, platform, components);
+    for (const auto& component : package.is_installer() ? Strings() : request.components) {
+        if (std::ranges::count(package.parts, component, &Part::component) > 0) continue;
+        throw Error(fmt::format("CUDA {} has no {} for {}", package.version, component, platform));
+    }
+    std::erase_if(package.parts, [&](const Part& part) { return holds(present, part.component); });
+    plan.cuda = package.version;
+    if (!package.parts.empty()) plan.toolkit = std::move(package);
+}
+
+}  // namespace
+
+std::vector<Download> InstallPlan::downloads() const {
+    auto all = toolkit ? toolkit->downloads() : std::vector<Download>();
+    if (cudnn) append(all, cudnn->downloads());
+    return all;
+}
+
+Package require_toolkit(NvidiaSource& source, const Spec& spec, const std::string& platform,
+                        const Strings& components) {
+    if (spec.kind == Spec::Kind::name || spec.kind == Spec::Kind::system) {
+        throw Error(fmt::format("'{}' is not a version, so it is not known what to fetch", spec.text),
+                    {"to mend it: name a version, such as 12.4"});
+    }
+    if (auto package = source.find_toolkit(spec.version, platform, components)) return std::move(*package);
+    throw Error(fmt::format("there is no download of CUDA {} for {}", spec.text, platform), what_there_is(source));
+}
+
+Package require_cudnn(NvidiaSource& source, const Version& wanted, const Version& toolkit, const std::string& platform,
+                      const Version& gpu) {
+    if (auto package = source.find_cudnn(wanted, toolkit, platform, gpu)) return std::move(*package);
+    Strings details = what_there_is(source);
+    details.emplace_back("one that you have downloaded goes to `cudaenv cudnn add`");
+    throw Error(fmt::format("there is no download of cuDNN{} for CUDA {} on {}",
+                            wanted.empty() ? "" : " " + wanted.text(), toolkit.first(2), platform),
+                details);
+}
+
+InstallPlan plan_install(const Context& context, NvidiaSource& source, const InstallRequest& request) {
+    const std::string platform =
+        request.platform.empty() ? nvidia_platform(request.choice.toolkit.version) : request.platform;
+    InstallPlan plan;
+    plan_toolkit(context, source, request, platform, plan);
+
+    const Version wanted = request.lock ? request.lock->cudnn : request.choice.cudnn.version;
+    if (wanted.empty() || (!request.ignores_installed && has_cudnn(context, wanted, plan.cuda))) return plan;
+    plan.cudnn = request.lock ? locked_cudnn(context.knowledge(), *request.lock, platform)
+                              : require_cudnn(source, wanted, plan.cuda, platform, request.gpu);
+    return plan;
+}
+
+bool has_cudnn(const Context& context, const Version& wanted, const Version& toolkit) {
+    return std::ranges::any_of(fitting_cudnn(context.catalog(), toolkit), [&](const Cudnn* cudnn) {
+        return cudnn->version.starts_with(wanted.first(3)) && !find_cudnn_files(cudnn_folders(*cudnn)).library.empty();
+    });
+}
+
+void check_free_space(const Context& context, const std::vector<Download>& downloads) {
+    // NVIDIA's archives unpack to two or three times their size. The old installers' sizes are not on record.
+    constexpr std::uint64_t growth = 3;
+    constexpr std::uint64_t largest_installer = 4'000'000'000;
+    std::uint64_t needed = 0;
+    bool is_guess = false;
+    for (const auto& download : downloads) {
+        needed += download.size * (1 + growth) - std::min(download.size, cached_bytes(context, download));
+        is_guess = is_guess || download.size == 0;
+    }
+    const std::uint64_t free = free_space(context.store().root);
+    const std::string fix =
+        "to mend it: free some space (`cudaenv cache clean` may help), or set CUDAENV_ROOT to another disk";
+    if (needed > free)
+        throw Error(fmt::format("this needs about {}, and {} has {} free", human_size(needed), context.store().root,
+                                human_size(free)),
+                    {fix});
+    if (is_guess && free < largest_installer * (1 + growth))
+        warn(fmt::format("the {} that are free may not be enough", human_size(free)), {fix});
+}
+
+void carry_out(Context& context, const InstallPlan& plan) {
+    if (plan.toolkit) {
+        const Toolkit toolkit = install_toolkit(context, *plan.toolkit);
+        tell(fmt::format("Installed CUDA {} in {}", toolkit.name, context.surroundings().shorten(toolkit.root)));
+    }
+    if (!plan.cudnn) return;
+    const Download& download = plan.cudnn->parts.front().download;
+    // Under its own name, which messages give and which tells its CUDA.
+    const Staging staging(context.store());
+    const Path archive = staging.folder() / download.file_name();
+    fetch_files(context, {download}, [&](std::size_t, const Path& file) { hard_link_or_copy(file, archive); });
+    for (const auto& added : add_cudnn(context, {archive}, cuda_key(plan.cudnn->version, plan.cuda))) {
+        tell(fmt::format("Installed {} in {}", added.cudnn.title(), context.surroundings().shorten(added.cudnn.root)));
+    }
+}
+
+void fill_mirror(const Context& context, const InstallPlan& plan, const Path& folder) {
+    const auto downloads = plan.downloads();
+    const auto place_of = [&](const Download& download) {
+        Path place = below(folder, download.path().substr(1));
+        make_folders(place.parent_path());
+        return place;
+    };
+    fetch_files(context, downloads, [&](std::size_t index, const Path& file) {
+        replace_with(place_of(downloads[index]), [&](const Path& beside) { copy_regular_file(file, beside); });
+    });
+    for (const auto& package : {plan.toolkit, plan.cudnn}) {
+        if (package && !package->manifest.url.empty())
+            replace_file(place_of(package->manifest), package->manifest_text);
+    }
+}
+
+}  // namespace cudaenv

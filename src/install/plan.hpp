@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/lock_file.hpp"
+#include "install/nvidia_source.hpp"
+
+namespace cudaenv {
+
+struct InstallRequest {
+    Choice choice;
+    std::optional<LockFile> lock;  // one that agrees with the choice
+    std::string profile;           // empty when none was named
+    Strings components;            // beyond the profile
+    std::string platform;          // empty for this machine's
+    Version gpu;                   // the lowest capability here; may be empty
+    bool wants_compiler = false;   // a runtime-only toolkit does not count as installed
+    bool ignores_installed = false;
+};
+
+// What is missing. Either package may be absent.
+struct InstallPlan {
+    Version cuda;  // of the toolkit, whether it is here or to be fetched
+    std::optional<Package> toolkit;
+    std::optional<Package> cudnn;
+
+    std::vector<Download> downloads() const;
+};
+
+InstallPlan plan_install(const Context& context, NvidiaSource& source, const InstallRequest& request);
+
+// These throw, with what there is instead, when there is no such release.
+Package require_toolkit(NvidiaSource& source, const Spec& spec, const std::string& platform, const Strings& components);
+Package require_cudnn(NvidiaSource& source, const Version& wanted, const Version& toolkit, const std::string& platform,
+                      const Version& gpu = {});
+
+// Throws when the disk is too small for the downloads and what they unpack to.
+void check_free_space(const Context& context, const std::vector<Download>& downloads);
+
+// Whether such a build is registered, and its files are still there.
+bool has_cudnn(const Context& context, const Version& wanted, const Version& toolkit);
+
+void carry_out(Context& context, const InstallPlan& plan);
+// Leaves a folder that works as CUDAENV_MIRROR.
+void fill_mirror(const Context& context, const InstallPlan& plan, const Path& folder);
+
+}  // namespace cudaenv

@@ -1,0 +1,185 @@
+#include "install/toolkit_tree.hpp"
+
+#include "archive/unpack.hpp"
+#include "discover/recognise.hpp"
+#include "install/installers.hpp"
+#include "install/merge.hpp"
+#include "platform/files.hpp"
+#include "select/activation.hpp"
+#include "store/registration.hpp"
+#include "store/transaction.hpp"
+
+namespace cudaenv {
+namespace {
+
+// Archives bring no version.json, so cudaenv writes one in NVIDIA's form, and keeps the components there too.
+constexpr const char* components_key = "cudaenv_components";
+
+void write_record(const Path& root, const Version& release, const Strings& components) {
+    const Value record = Value::object(
+        {{"cuda", Value::object({{"name", "CUDA SDK"}, {"version", release.text()}})}, {components_key, components}});
+    replace_file(root / "version.json", to_json(record) + "\n");
+}
+
+// Each archive has one top folder, named like the file.
+Path content_of(const Path& unpacked) {
+    const Paths top = find_paths(unpacked, "*");
+    return top.size() == 1 && is_folder(top.front()) && !is_link(top.front()) ? top.front() : unpacked;
+}
+
+void move_matching(const Path& root, const char* pattern, const char* folder) {
+    for (const auto& path : find_paths(root, pattern)) {
+        make_folders(below(root, folder));
+        move_path(path, below(root, folder) / path.filename());
+    }
+}
+
+// The archives differ a little from what the installer leaves, and from what nvcc and build tools expect.
+void arrange_as_usual(const Path& root) {
+    if (on_windows) {
+        move_matching(root, "lib/*.dll", is_folder(below(root, "bin/x64")) ? "bin/x64" : "bin");
+        move_matching(root, "lib/*.lib", "lib/x64");
+        move_matching(root, "visual_studio_integration", "extras");
+        return;
+    }
+    if (!is_present(root / "lib64")) make_link("lib", root / "lib64");
+    if (is_present(root / "targets")) return;
+    const Path target = root / "targets" / host_target();
+    make_folders(target);
+    make_link("../../include", target / "include");
+    make_link("../../lib64", target / "lib");
+}
+
+Strings join_archives(const Context& context, const Package& package, const Path& scratch, const Path& root) {
+    fetch_files(context, package.downloads(), [&](std::size_t index, const Path& file) {
+        try {
+            unpack_archive({file}, scratch / std::to_string(index));
+        } catch (const Error& error) {
+            throw error.within("in " + package.parts[index].download.file_name());
+        }
+    });
+    Strings components;
+    for (const auto& part : package.parts) {
+        const Path content = content_of(scratch / std::to_string(components.size()));
+        if (is_file(content / "LICENSE")) move_path(content / "LICENSE", content / ("LICENSE." + part.component));
+        merge_tree(content, root);
+        components.push_back(part.component);
+    }
+    arrange_as_usual(root);
+    return components;
+}
+
+// `expected` may be empty.
+Toolkit checked_toolkit(const Knowledge& knowledge, const Path& root, const Version& expected) {
+    const auto refuse = [](const std::string& why) {
+        return Error(
+            "what was unpacked is not a usable toolkit: " + why,
+            {"nothing has been installed", "if CUDAENV_MIRROR is set, check that it holds NVIDIA's own files"});
+    };
+    const auto layout = read_layout(root, knowledge);
+    const auto toolkit = layout ? recognise_toolkit(*layout, knowledge) : std::nullopt;
+    if (!layout || !toolkit || !toolkit->compiler) throw refuse("it has no nvcc");
+    if (layout->cudart.empty()) throw refuse("it has no CUDA runtime");
+    if (!is_file(below(root, "include/cuda_runtime.h"))) throw refuse("it has no include/cuda_runtime.h");
+    if (toolkit->platform != host_platform()) throw refuse(fmt::format("it is for {}", toolkit->platform));
+    if (!toolkit->version.starts_with(expected.first(2)))
+        throw refuse(fmt::format("it is CUDA {}, not {}", toolkit->version, expected));
+    return *toolkit;
+}
+
+bool is_own_copy(const Store& store, const Toolkit& toolkit, const Version& release) {
+    return toolkit.version == release && toolkit.platform == host_platform() && toolkit.layout == "nvidia" &&
+           toolkit.root.parent_path() == store.toolkits();
+}
+
+Toolkit register_staged(Context& context, const Path& staged, const Version& expected) {
+    Toolkit toolkit = checked_toolkit(context.knowledge(), staged, expected);
+    toolkit.root.clear();
+    flush_tree(staged);
+    {
+        Transaction transaction(context.store());
+        auto& toolkits = transaction.catalog().toolkits;
+        const auto own = std::ranges::find_if(
+            toolkits, [&](const Toolkit& known) { return is_own_copy(context.store(), known, toolkit.version); });
+        if (own != toolkits.end() && is_unpacked_by_cudaenv(context.store(), own->root)) {
+            // It was there all along but damaged, or another process was quicker.
+            merge_tree(staged, own->root);
+            toolkit = *own;
+        } else {
+            if (own != toolkits.end() && !is_present(own->root)) toolkits.erase(own);
+            toolkit.name = free_name(transaction.catalog(), toolkit);
+            toolkit = transaction.adopt(staged, toolkit);
+        }
+        transaction.commit();
+    }
+    refresh_derived_files(context, [&](const Toolkit& known) { return known.root == toolkit.root; });
+    return toolkit;
+}
+
+// In place, since builds have the toolkit's path in their caches. The record goes last, so a kill loses nothing.
+void extend(Context& context, const Toolkit& toolkit, const Path& staged, const Strings& added) {
+    flush_tree(staged);
+    {
+        const Transaction transaction(context.store());
+        Strings components = installed_components(context.store(), toolkit);
+        if (components.empty())
+            throw Error(fmt::format("CUDA {} was removed meanwhile", toolkit.name),
+                        {"to mend it: run the command again"});
+        merge_tree(staged, toolkit.root);
+        for (const auto& component : added) add_once(components, component);
+        write_record(toolkit.root, toolkit.version, components);
+    }
+    refresh_derived_files(context, [&](const Toolkit& known) { return known.root == toolkit.root; });
+}
+
+}  // namespace
+
+Strings installed_components(const Store& store, const Toolkit& toolkit) {
+    if (!is_unpacked_by_cudaenv(store, toolkit.root)) return {};
+    const Path record = toolkit.root / "version.json";
+    return parse_json(read_file(record).value_or("{}"), record.string()).texts(components_key);
+}
+
+Toolkit install_toolkit(Context& context, const Package& package) {
+    const Staging staging(context.store());
+    const Path scratch = staging.folder() / "parts";
+    const Path root = staging.folder() / "toolkit";
+    make_folders(scratch);
+    if (package.is_installer()) {
+        fetch_files(context, package.downloads(),
+                    [&](std::size_t, const Path& file) { unpack_installer(file, scratch, root); });
+        return register_staged(context, root, package.version);
+    }
+    const Strings components = join_archives(context, package, scratch, root);
+    for (Toolkit known : context.catalog().toolkits) {
+        if (!is_own_copy(context.store(), known, package.version) ||
+            installed_components(context.store(), known).empty())
+            continue;
+        extend(context, known, root, components);
+        return known;
+    }
+    write_record(root, package.version, components);
+    return register_staged(context, root, package.version);
+}
+
+Toolkit install_toolkit_from(Context& context, const Path& installer) {
+    // Several releases share a file's name, so any of their checksums will do.
+    std::optional<bool> intact;
+    for (const auto& known :
+         is_file(installer) ? legacy_toolkits(context.knowledge()) : std::vector<LegacyDownload>()) {
+        const Checksum& checksum = known.download.checksum;
+        if (known.download.file_name() != name_of(installer) || checksum.kind.empty() || intact.value_or(false))
+            continue;
+        intact = checksum_of(installer, checksum.kind) == checksum.hex;
+    }
+    if (!intact.value_or(true)) {
+        throw Error(fmt::format("{} does not have the checksum of NVIDIA's file of that name", installer),
+                    {"to mend it: download it again; if you trust it as it is, give it another name"});
+    }
+    const Staging staging(context.store());
+    make_folders(staging.folder() / "parts");
+    unpack_installer(installer, staging.folder() / "parts", staging.folder() / "toolkit");
+    return register_staged(context, staging.folder() / "toolkit", {});
+}
+
+}  // namespace cudaenv
