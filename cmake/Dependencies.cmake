@@ -31,6 +31,11 @@ endif()
 
 if(WIN32)
   target_link_libraries(cudaenv_base_dependencies INTERFACE bcrypt)
+  target_link_libraries(cudaenv_feature_dependencies INTERFACE winhttp)
+else()
+  find_package(CURL 7.58 REQUIRED)
+  find_package(OpenSSL 1.1 REQUIRED COMPONENTS Crypto)
+  target_link_libraries(cudaenv_feature_dependencies INTERFACE CURL::libcurl OpenSSL::Crypto)
 endif()
 
 # These are used as headers alone, whichever way the system has packaged them.

@@ -14,3 +14,9 @@ foreach(name IN ITEMS driver cudart nvrtc cudnn nvcc)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/doubles
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/doubles)
 endforeach()
+
+# Not a stand-in: it drives the real downloader.
+add_executable(fetch fetch.cpp)
+target_link_libraries(fetch PRIVATE cudaenv_features)
+target_precompile_headers(fetch REUSE_FROM cudaenv_selecting)
+set_target_properties(fetch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/doubles)

@@ -64,12 +64,13 @@ class Machine:
         self.work = self.home / "work"
         self.bin = folder / "bin"  # on PATH, for a test's own programs
         self.program = BUILD / "bin" / "cudaenv"
-        for path in (self.work, self.sysroot, self.bin, folder / "tmp"):
+        for path in (self.work, self.sysroot, self.bin, folder / "tmp", folder / "empty-mirror"):
             path.mkdir(parents=True)
         self.env = {
             "HOME": str(self.home),
             "PATH": f"{self.bin}:{BUILD / 'bin'}:{self.system_programs()}",
             "CUDAENV_SYSROOT": str(self.sysroot),
+            "CUDAENV_MIRROR": (folder / "empty-mirror").as_uri(),  # so that no test can reach NVIDIA
             "TMPDIR": str(folder / "tmp"),
             "LC_ALL": "C.UTF-8",
             **{name: os.environ[name] for name in PASSED_ON if name in os.environ},

@@ -20,6 +20,10 @@ def win(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
+def file_address(path):
+    return path.as_uri().replace("file://", "file:///Z:", 1)
+
+
 def host(path):
     return Path(path[2:].replace("\\", "/"))
 
@@ -78,6 +82,7 @@ class Windows:
         self.store = folder / "store"
         self.program = BUILD / "bin/cudaenv.exe"
         self.work.mkdir(parents=True)
+        (folder / "empty-mirror").mkdir()
         self.env = {
             "PATH": "/usr/bin",
             "HOME": str(folder),
@@ -88,6 +93,7 @@ class Windows:
             "WINEPATH": win(BUILD / "bin"),
             "CUDAENV_ROOT": win(self.store),
             "CUDAENV_SYSROOT": win(folder / "root"),
+            "CUDAENV_MIRROR": file_address(folder / "empty-mirror"),  # so that no test can reach NVIDIA
             "POWERSHELL_TELEMETRY_OPTOUT": "1",
             "POWERSHELL_UPDATECHECK": "Off",
             "PYTHONDONTWRITEBYTECODE": "1",

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "platform/path.hpp"
+#include "platform/variables.hpp"
+#include "util/error.hpp"
+
+namespace cudaenv {
+
+// Where `url` is really fetched from: itself, or its place in CUDAENV_MIRROR.
+std::string mirrored(const Variables& variables, const std::string& url);
+
+// What a file:// address names; none for any other.
+std::optional<Path> local_path(std::string_view address);
+
+// For messages.
+std::string without_password(std::string_view address);
+
+}  // namespace cudaenv
