@@ -94,6 +94,7 @@ class Windows:
             "CUDAENV_ROOT": win(self.store),
             "CUDAENV_SYSROOT": win(folder / "root"),
             "CUDAENV_MIRROR": file_address(folder / "empty-mirror"),  # so that no test can reach NVIDIA
+            "no_proxy": "127.0.0.1",  # or Windows might search the network for a proxy
             "POWERSHELL_TELEMETRY_OPTOUT": "1",
             "POWERSHELL_UPDATECHECK": "Off",
             "PYTHONDONTWRITEBYTECODE": "1",

@@ -11,19 +11,6 @@ std::string scheme_of(std::string_view address) {
     return contains(address, "://") ? lower(before(address, "://")) : "";
 }
 
-// A % with no two hexadecimal digits after it stands for itself.
-std::string percent_decoded(std::string_view text) {
-    std::string plain;
-    while (!text.empty()) {
-        unsigned byte = 0;
-        const bool coded = text.size() >= 3 && text[0] == '%' &&
-                           std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
-        plain += coded ? static_cast<char>(byte) : text[0];
-        text.remove_prefix(coded ? 3 : 1);
-    }
-    return plain;
-}
-
 Error bad_mirror(std::string_view mirror) {
     return Error(fmt::format("CUDAENV_MIRROR is '{}', which is not an address", without_password(mirror)),
                  {fmt::format("write https://HOST/FOLDER, http://HOST/FOLDER or {}",
@@ -44,6 +31,18 @@ bool starts_with_drive(std::string_view path) {
 }
 
 }  // namespace
+
+std::string percent_decoded(std::string_view text) {
+    std::string plain;
+    while (!text.empty()) {
+        unsigned byte = 0;
+        const bool coded = text.size() >= 3 && text[0] == '%' &&
+                           std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
+        plain += coded ? static_cast<char>(byte) : text[0];
+        text.remove_prefix(coded ? 3 : 1);
+    }
+    return plain;
+}
 
 std::string mirrored(const Variables& variables, const std::string& url) {
     require_plain(url);

@@ -6,6 +6,9 @@
 
 namespace cudaenv {
 
+// A % with no two hexadecimal digits after it stands for itself.
+std::string percent_decoded(std::string_view text);
+
 // Where `url` is really fetched from: itself, or its place in CUDAENV_MIRROR.
 std::string mirrored(const Variables& variables, const std::string& url);
 
