@@ -1,0 +1,58 @@
+#include <map>
+#include <tuple>
+
+#include "core/catalog.hpp"
+#include "install/installers.hpp"
+
+namespace cudaenv {
+namespace {
+
+Checksum checksum_in(const Value& row) {
+    for (const auto& [kind, digits] : {std::pair{"sha256", 64U}, std::pair{"md5", 32U}}) {
+        if (!row.has(kind)) continue;
+        const std::string hex = lower(row.text(kind));
+        if (hex.size() != digits || hex.find_first_not_of("0123456789abcdef") != std::string::npos)
+            throw row.mistake(fmt::format("{} must be {} hexadecimal digits", kind, digits));
+        return {kind, hex};
+    }
+    return {};
+}
+
+LegacyDownload download_in(const Value& row) {
+    const Version version = version_in(row, "version");
+    if (version.size() < 2) throw row.mistake("a download needs a version such as 10.0.130");
+    const std::string& url = row.text("url");
+    if (!contains(url, "://") || url.ends_with('/')) throw row.mistake("url must be the whole address of a file");
+    return {version, {}, row.text("platform"), {url, checksum_in(row)}};
+}
+
+LegacyDownload cudnn_in(const Value& row) {
+    LegacyDownload cudnn = download_in(row);
+    cudnn.cuda = cuda_key(cudnn.version, version_in(row, "cuda"));
+    if (cudnn.cuda.empty()) throw row.mistake("a cuDNN needs the CUDA that it was built for, such as cuda = \"10.0\"");
+    return cudnn;
+}
+
+std::vector<LegacyDownload> first_of_each(const std::vector<Value>& rows, LegacyDownload (*read)(const Value&)) {
+    std::map<std::tuple<Version, Version, std::string>, LegacyDownload> sorted;
+    for (const auto& row : rows) {
+        const LegacyDownload entry = read(row);
+        sorted.try_emplace({entry.version, entry.cuda, entry.platform}, entry);
+    }
+    std::vector<LegacyDownload> downloads;
+    downloads.reserve(sorted.size());
+    for (const auto& [key, entry] : sorted) downloads.push_back(entry);
+    return downloads;
+}
+
+}  // namespace
+
+std::vector<LegacyDownload> legacy_toolkits(const Knowledge& knowledge) {
+    return first_of_each(knowledge.rows("downloads", "legacy_toolkit"), download_in);
+}
+
+std::vector<LegacyDownload> legacy_cudnn(const Knowledge& knowledge) {
+    return first_of_each(knowledge.rows("downloads", "legacy_cudnn"), cudnn_in);
+}
+
+}  // namespace cudaenv

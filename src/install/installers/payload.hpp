@@ -1,0 +1,27 @@
+#pragma once
+
+#include "util/text.hpp"
+
+namespace cudaenv {
+
+// Where an installer's archive lies. The file may be too short to hold it.
+struct Payload {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+
+    bool operator==(const Payload&) const = default;
+};
+
+struct MakeselfHeader {
+    std::string label;
+    std::optional<Payload> payload;  // none when the script does not say, or ends early
+};
+
+// These read the first bytes of a file, whatever they are, and never throw.
+
+MakeselfHeader parse_makeself_header(std::string_view start);
+
+// The 7z archive inside a self-extracting program.
+std::optional<Payload> find_7z_payload(std::string_view start);
+
+}  // namespace cudaenv

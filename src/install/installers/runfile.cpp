@@ -1,0 +1,113 @@
+#include "install/installers/runfile.hpp"
+
+#include "install/installers/parts.hpp"
+#include "install/merge.hpp"
+#include "platform/files.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::size_t longest_script = std::size_t{1} << 20;
+
+Strings rule(std::string_view key) {
+    return installer_rules("runfile_parts").texts(key);
+}
+
+bool is_left_out(std::string_view path) {
+    return std::ranges::any_of(rule("left_out"), [&](const std::string& pattern) {
+        return matches_pattern(pattern, path) || matches_pattern(pattern + "/*", path);
+    });
+}
+
+bool is_wanted(std::string_view path) {
+    if (path.starts_with("run_files/")) return matches_any(rule("nested"), path);
+    if (!path.starts_with("builds/")) return !is_left_out(path);
+    const std::string_view component = before(after(path, "/"), "/");
+    if (matches_any(rule("notes"), component)) return true;
+    return matches_any(rule("components"), component) && !matches_any(rule("other_components"), component) &&
+           !is_left_out(after(after(path, "/"), "/"));
+}
+
+std::string choose_part(const std::string& path) {
+    return is_wanted(path) ? path : std::string();
+}
+
+Payload payload_of(const Path& runfile) {
+    const auto [label, payload] = parse_makeself_header(File::open(runfile).read_at(0, longest_script));
+    if (matches_any(rule("driver_labels"), label)) {
+        throw Error(fmt::format("{} installs NVIDIA's driver, not a CUDA toolkit", runfile),
+                    {"cudaenv never touches the driver", "to see the toolkits: cudaenv list --remote"});
+    }
+    if (!payload) {
+        throw Error(fmt::format("{} is a script that is cut off, or is not one of NVIDIA's runfiles", runfile),
+                    {"to mend it: download it again, or name a version instead, as in: cudaenv install 10.2"});
+    }
+    require_whole(runfile, *payload);
+    return *payload;
+}
+
+std::optional<Path> nested_runfile(const Path& folder) {
+    for (const auto& pattern : rule("nested")) {
+        if (const Paths found = find_paths(folder, pattern); !found.empty()) return found.front();
+    }
+    return std::nullopt;
+}
+
+// Some components reach the target's folders through links, and others, such as cuBLAS 10, have real folders of the
+// same names. With the links made first, both end up in one place.
+void link_target_folders(const Path& builds, const Path& toolkit) {
+    const Paths targets = find_paths(builds, "*/targets/*-linux");
+    if (on_windows || targets.empty()) return;
+    const Path target = Path("targets") / targets.front().filename();
+    for (const auto& [link, folder] : {std::pair{"include", "include"}, std::pair{"lib64", "lib"}}) {
+        make_folders(toolkit / target / folder);
+        make_link(target / folder, toolkit / link);
+    }
+}
+
+void merge_builds(const Path& builds, const Path& toolkit) {
+    link_target_folders(builds, toolkit);
+    for (const auto& name : list_folder(builds)) {
+        const Path part = builds / name;
+        if (is_link(part)) continue;
+        if (is_folder(part)) {
+            merge_tree(part, toolkit);
+        } else if (matches_any(rule("notes"), name)) {
+            move_path(part, toolkit / name);
+        }
+    }
+}
+
+bool has_builds(const Path& folder) {
+    return is_folder(folder / "builds") && !is_link(folder / "builds");
+}
+
+}  // namespace
+
+bool is_extracted_runfile(const Path& folder) {
+    return nested_runfile(folder) || (has_builds(folder) && !find_paths(folder, "builds/*/bin/nvcc").empty());
+}
+
+void unpack_runfile(const Path& installer, const Path& scratch, const Path& toolkit) {
+    const Path outer = scratch / "outer";
+    const bool is_extracted = is_folder(installer);
+    if (!is_extracted) unpack_parts(installer, payload_of(installer), choose_part, outer);
+    make_folders(toolkit);
+
+    if (const auto nested = nested_runfile(is_extracted ? installer : outer)) {
+        unpack_parts(*nested, payload_of(*nested), choose_part, scratch / "inner");
+        merge_tree(scratch / "inner", toolkit);
+        return;
+    }
+    if (is_extracted) {
+        const auto choose = [](const std::string& path) { return choose_part("builds/" + path); };
+        copy_parts(installer / "builds", choose, outer);
+    }
+    if (has_builds(outer)) {
+        merge_builds(outer / "builds", toolkit);
+    } else {
+        merge_tree(outer, toolkit);  // the nested runfile itself was given
+    }
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "platform/path.hpp"
+
+namespace cudaenv {
+
+// Whether `folder` is what a runfile holds.
+bool is_extracted_runfile(const Path& folder);
+
+// As unpack_installer(), from a runfile or such a folder. It leaves checking the result to the caller.
+void unpack_runfile(const Path& installer, const Path& scratch, const Path& toolkit);
+
+}  // namespace cudaenv

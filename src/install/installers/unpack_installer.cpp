@@ -1,0 +1,70 @@
+#include "discover/binary_platform.hpp"
+#include "install/installers.hpp"
+#include "install/installers/runfile.hpp"
+#include "install/installers/windows_installer.hpp"
+#include "platform/files.hpp"
+#include "util/encoding.hpp"
+
+namespace cudaenv {
+namespace {
+
+enum class System { linux_runfile, windows };
+
+constexpr const char* name_a_version = "or name a version instead, as in: cudaenv install 10.2";
+
+System system_of_folder(const Path& folder) {
+    if (is_extracted_windows_installer(folder)) return System::windows;
+    if (is_extracted_runfile(folder)) return System::linux_runfile;
+    throw Error(fmt::format("{} is not an unpacked CUDA installer", folder),
+                {"to mend it: give the installer's file, or the folder that `7z x` made of it",
+                 fmt::format("for a toolkit that is installed already: cudaenv add \"{}\"", folder)});
+}
+
+System system_of_file(const Path& file) {
+    const std::string start = File::open(file).read_at(0, 4096);
+    if (start.starts_with("MZ")) return System::windows;
+    if (start.starts_with("#!")) return System::linux_runfile;
+    if (start.empty()) throw Error(fmt::format("{} is empty", file), {"to mend it: download it again"});
+    if (trim(decode_text(start)).starts_with('<')) {
+        throw Error(fmt::format("{} is a web page, not an installer", file),
+                    {"the download saved a login or error page in place of the file",
+                     "to mend it: download it with a browser", name_a_version});
+    }
+    throw Error(fmt::format("{} is neither a runfile nor a Windows installer", file),
+                {"to mend it: download NVIDIA's \"runfile (local)\" or \"exe (local)\"", name_a_version,
+                 "for a cuDNN: cudaenv cudnn add FILE"});
+}
+
+Error for_another_system(const Path& installer, std::string_view system) {
+    return Error(fmt::format("{} is an installer for {}, and this machine is {}", installer, system, host_platform()),
+                 {"to mend it: download the one for this machine", name_a_version});
+}
+
+void check_compiler(const Path& installer, const Path& toolkit) {
+    const Path nvcc = toolkit / "bin" / program_file("nvcc");
+    if (!is_file(nvcc)) {
+        throw Error(fmt::format("{} holds no whole toolkit: it has no nvcc", installer),
+                    {on_windows ? "it may be a network installer, a patch or a driver, which cudaenv cannot use"
+                                : "it may be a patch, which cudaenv does not apply",
+                     "to mend it: download the local base installer", name_a_version});
+    }
+    // Windows on Arm runs x86-64 programs.
+    const std::string platform = binary_platform(nvcc);
+    if (!on_windows && !platform.empty() && platform != host_platform()) throw for_another_system(installer, platform);
+}
+
+}  // namespace
+
+void unpack_installer(const Path& installer, const Path& scratch, const Path& toolkit) {
+    const System system = is_folder(installer) ? system_of_folder(installer) : system_of_file(installer);
+    const bool for_windows = system == System::windows;
+    if (for_windows != on_windows) throw for_another_system(installer, for_windows ? "Windows" : "Linux");
+    if (for_windows) {
+        unpack_windows_installer(installer, scratch, toolkit);
+    } else {
+        unpack_runfile(installer, scratch, toolkit);
+    }
+    check_compiler(installer, toolkit);
+}
+
+}  // namespace cudaenv
