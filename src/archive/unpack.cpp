@@ -77,7 +77,8 @@ private:
             const std::string target = place(entry.target, level).path;
             // In cpio the content comes with the last of a file's names.
             if (entry.size > 0) tree_.refill_file(target, content, entry.executable);
-            tree_.add_hard_link(path, target);
+            // GNU tar stores a file that it was given twice as a link to itself.
+            if (target != path) tree_.add_hard_link(path, target);
         } else if (action == Action::unpack) {
             unpack(content, {path, level.nesting + 1});
         } else {
