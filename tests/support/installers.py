@@ -18,6 +18,11 @@ def makeself(folder, label="NVIDIA CUDA PACKAGE", newer=False, compression="gz")
     payload = io.BytesIO()
     with tarfile.open(fileobj=payload, mode=f"w:{compression}", format=tarfile.GNU_FORMAT) as tar:
         tar.add(folder, ".")
+        # makeself names some files to tar twice, and tar stores the second as a link to itself.
+        for member in [member for member in tar.getmembers() if member.name.endswith("libcublas.so")]:
+            again = tarfile.TarInfo(member.name)
+            again.type, again.linkname = tarfile.LNKTYPE, member.name
+            tar.addfile(again)
     lines = [
         "#!/bin/sh",
         f'touch "$HOME/{MARK}"',
