@@ -21,6 +21,7 @@ struct CondaPlan {
         std::string name;
         std::string version;
         std::uint64_t download_size = 0;  // zero when it is in the manager's cache
+        std::string build;
     };
     std::vector<Package> packages;
     Version cuda;   // as it was solved

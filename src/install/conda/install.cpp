@@ -1,0 +1,160 @@
+#include "cudnn/add.hpp"
+#include "discover/recognise.hpp"
+#include "install/conda.hpp"
+#include "install/conda/manager.hpp"
+#include "install/conda/packages.hpp"
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+#include "select/activation.hpp"
+#include "store/catalog_file.hpp"
+#include "store/registration.hpp"
+#include "store/transaction.hpp"
+
+namespace cudaenv {
+namespace {
+
+using conda::Packages;
+
+// cuDNN stays out of the toolkit's prefix, so that it is switched and removed by itself.
+struct Parts {
+    Packages toolkit;
+    Packages cudnn;
+};
+
+Parts parts_of(const Knowledge& knowledge, const CondaPlan& plan) {
+    const Strings cudnn_names = conda::cudnn_row(knowledge).texts("parts");
+    Parts parts;
+    for (const auto& package : plan.packages)
+        (matches_any(cudnn_names, package.name) ? parts.cudnn : parts.toolkit).push_back(package);
+    return parts;
+}
+
+// Records are named <package>-<version>-<build>.json.
+bool has_package(const Path& prefix, const std::string& name) {
+    return std::ranges::any_of(find_paths(prefix, "conda-meta/" + name + "-*.json"), [&](const Path& record) {
+        return std::ranges::count(name_of(record).substr(name.size()), '-') == 2;
+    });
+}
+
+// Only what was asked for counts: a newer build of some dependency is no reason for a second toolkit.
+bool satisfies(const Context& context, const Toolkit& toolkit, const CondaPlan& plan) {
+    const Knowledge& knowledge = context.knowledge();
+    if (toolkit.layout != "conda" || toolkit.version != plan.cuda || toolkit.platform != host_platform()) return false;
+    if (!is_unpacked_by_cudaenv(context.store(), toolkit.root)) return false;
+    if (plan.request.host_compiler && !is_executable(toolkit.host_compiler)) return false;
+    return examine_toolkit(toolkit, knowledge).health == Health::ok &&
+           std::ranges::all_of(conda::toolkit_row(knowledge, plan.cuda).texts(plan.request.profile),
+                               [&](const std::string& name) { return has_package(toolkit.root, name); });
+}
+
+std::optional<Toolkit> already_installed(const Context& context, const Catalog& catalog, const CondaPlan& plan) {
+    for (const auto& toolkit : catalog.toolkits) {
+        if (satisfies(context, toolkit, plan)) return toolkit;
+    }
+    return std::nullopt;
+}
+
+bool has_cudnn(const Context& context, const CondaPlan& plan) {
+    return std::ranges::any_of(context.catalog().cudnn, [&](const Cudnn& cudnn) {
+        return cudnn.version == plan.cudnn && cudnn.fits(plan.cuda) && cudnn.is_isolated() && is_folder(cudnn.root);
+    });
+}
+
+// conda writes the prefix into GCC's specs as it is, and there a space ends a word.
+void escape_prefix_in_specs(const Path& prefix) {
+    const std::string& plain = prefix.string();
+    const std::string escaped = replace_all(replace_all(plain, "%", "%%"), " ", "\\ ");
+    if (escaped == plain) return;
+    for (const auto& specs : find_paths(prefix, "lib/gcc/*/*/specs"))
+        replace_file(specs, replace_all(read_file(specs).value_or(""), plain, escaped));
+}
+
+Toolkit check_prefix(const Knowledge& knowledge, const CondaPlan& plan, const Path& prefix) {
+    const auto lacks = [&](const std::string& what) {
+        return Error(fmt::format("what {} installed holds no {}", name_of(plan.manager), what),
+                     {fmt::format("its package cache may be damaged; to mend it: {} clean --all, and run this again",
+                                  name_of(plan.manager))});
+    };
+    const auto layout = read_layout(prefix, knowledge);
+    auto toolkit = layout && !layout->cudart.empty() ? recognise_toolkit(*layout, knowledge) : std::nullopt;
+    if (!toolkit || !toolkit->version.starts_with(plan.cuda.first(2))) throw lacks(fmt::format("CUDA {}", plan.cuda));
+    if (!toolkit->compiler && conda::toolkit_row(knowledge, plan.cuda).flag("nvcc")) throw lacks("nvcc");
+    if (plan.request.host_compiler) {
+        const Paths compilers = find_paths(prefix, conda::host_compiler_row(knowledge).text("program"));
+        if (compilers.empty()) throw lacks("g++");
+        toolkit->host_compiler = compilers.front();
+    }
+    return *toolkit;
+}
+
+// The profile stands for the folder in a second toolkit's name: 12.4.1-conda-full.
+std::string name_for(const Catalog& catalog, const CondaPlan& plan, const Version& version) {
+    return free_name(
+        catalog, {.version = version, .root = plan.request.profile, .layout = "conda", .platform = host_platform()});
+}
+
+// Packages record their prefix (GCC in every program that it links), so it is filled at its final place. It is
+// adopted while still empty: until the commit, the journal has it deleted after a failure or a kill.
+Toolkit install_toolkit(const Context& context, const CondaPlan& plan, const Packages& packages) {
+    const Staging staging(context.store());
+    const Path empty = staging.folder() / "prefix";
+    conda::make_empty_prefix(empty);
+
+    Transaction transaction(context.store());
+    Catalog& catalog = transaction.catalog();
+    if (const auto meanwhile = already_installed(context, catalog, plan)) return *meanwhile;
+    const Toolkit planned{.name = name_for(catalog, plan, plan.cuda),
+                          .version = plan.cuda,
+                          .layout = "conda",
+                          .platform = host_platform()};
+    const Path prefix = transaction.adopt(empty, planned).root;
+    catalog.toolkits.pop_back();
+
+    tell(fmt::format("Installing {} packages into {}", packages.size(), context.surroundings().shorten(prefix)));
+    conda::link_packages(context, plan.manager, packages, prefix);
+    escape_prefix_in_specs(prefix);
+    Toolkit toolkit = check_prefix(context.knowledge(), plan, prefix);
+    toolkit.root = prefix;
+    toolkit.name = name_for(catalog, plan, toolkit.version);
+    replace_file(prefix / ownership_file, format_catalog({.toolkits = {toolkit}}, context.store()));
+    flush_tree(prefix);
+    throw_if_interrupted();
+    catalog.toolkits.push_back(toolkit);
+    transaction.commit();
+    return toolkit;
+}
+
+void install_cudnn(Context& context, const CondaPlan& plan, const Packages& packages) {
+    const Staging staging(context.store());
+    const Path prefix = staging.folder() / "prefix";
+    conda::make_empty_prefix(prefix);
+    conda::link_packages(context, plan.manager, packages, prefix);
+    for (const auto& added : add_cudnn(context, {prefix}, plan.cuda.first(2)))
+        tell(fmt::format("Installed {}", added.cudnn.title()));
+}
+
+}  // namespace
+
+Toolkit install_with_conda(Context& context, const CondaPlan& plan) {
+    require_usable_path(context.store().toolkits());
+    const Parts parts = parts_of(context.knowledge(), plan);
+    auto toolkit = already_installed(context, context.catalog(), plan);
+    const bool needs_cudnn = !plan.cudnn.empty() && !has_cudnn(context, plan);
+    if (toolkit) tell(fmt::format("CUDA {} is already installed", toolkit->name));
+    if (!plan.cudnn.empty() && !needs_cudnn) tell(fmt::format("cuDNN {} is already installed", plan.cudnn));
+
+    // The slow part comes first, while the store is not locked.
+    Packages missing = toolkit ? Packages() : parts.toolkit;
+    if (needs_cudnn) append(missing, parts.cudnn);
+    if (std::ranges::any_of(missing, [](const auto& package) { return package.download_size > 0; }))
+        conda::download_packages(context, plan.manager, missing);
+
+    if (!toolkit) {
+        toolkit = install_toolkit(context, plan, parts.toolkit);
+        refresh_derived_files(context, [&](const Toolkit& other) { return other.root == toolkit->root; });
+    }
+    if (needs_cudnn) install_cudnn(context, plan, parts.cudnn);
+    return *toolkit;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,141 @@
+#include "install/conda/manager.hpp"
+
+#include "core/applied.hpp"
+#include "platform/files.hpp"
+#include "platform/process.hpp"
+#include "store/staging.hpp"
+
+namespace cudaenv::conda {
+namespace {
+
+constexpr std::chrono::hours longest_solve{1};
+constexpr std::chrono::hours longest_install{48};
+
+Launch launch_of(const Context& context, const Path& manager, Strings arguments, const Path& prefix,
+                 const Strings& specs) {
+    append(arguments, {"--yes", "--prefix", prefix.string(), "--override-channels", "-c", "conda-forge"});
+    append(arguments, specs);
+    Variables variables = without_plan(context.variables());
+    // A toolkit that this driver cannot run still compiles, so the solver is told of a driver that runs them all.
+    variables.set("CONDA_OVERRIDE_CUDA", "999");
+    variables.set("CONDA_REGISTER_ENVS", "false");
+    variables.set("MAMBA_REGISTER_ENVS", "false");
+    return {manager, arguments, variables};
+}
+
+Strings exact_specs(const Packages& packages) {
+    Strings specs;
+    for (const auto& package : packages)
+        specs.push_back(fmt::format("{}={}={}", package.name, package.version, package.build));
+    return specs;
+}
+
+// The document stands among whatever went to standard error. Null when there is none.
+Value json_in(const std::string& output) {
+    const Strings lines = split_lines(output);
+    const auto first = std::ranges::find(lines, "{");
+    const auto last = std::find(first, lines.end(), "}");
+    try {
+        return parse_json(last == lines.end() ? output : join({first, last + 1}, "\n"), "the solver's answer");
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+Strings last_lines(const std::string& output) {
+    constexpr std::ptrdiff_t most = 20;
+    Strings lines = split_lines(output);
+    std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
+    return {lines.end() - std::min(most, std::ssize(lines)), lines.end()};
+}
+
+// Each manager, and each age of it, has its own key for the reason.
+std::string reason_in(const Value& answer, const std::string& output) {
+    Strings reasons;
+    for (const auto& entry : answer.rows("log_history")) {
+        if (holds(Strings{"error", "critical"}, entry.text_or("level"))) reasons.push_back(entry.text_or("message"));
+    }
+    if (reasons.empty()) reasons = answer.texts("solver_problems");
+    return reasons.empty() ? answer.text_or("message", output) : join(reasons, "\n");
+}
+
+Packages packages_in(const Value& actions) {
+    Packages packages;
+    for (const auto& linked : actions.rows("LINK")) {
+        CondaPlan::Package package{.name = linked.text("name"), .version = linked.text("version")};
+        package.build = linked.text(linked.has("build_string") ? "build_string" : "build");
+        for (const auto& fetched : actions.rows("FETCH")) {
+            if (fetched.text("name") == package.name && fetched.has("size"))
+                package.download_size = static_cast<std::uint64_t>(fetched.number("size"));
+        }
+        packages.push_back(package);
+    }
+    std::ranges::sort(packages, {}, &CondaPlan::Package::name);
+    return packages;
+}
+
+void require_success(const Finished& finished, const Path& manager, std::string_view task) {
+    throw_if_interrupted();
+    if (finished.succeeded()) return;
+    Strings details = last_lines(finished.output);
+    details.emplace_back("to mend it: deal with what it reports, and run this again; finished downloads are kept");
+    throw Error(fmt::format("{} could not {} the packages", manager, task), details);
+}
+
+// Standard output is for cudaenv's own result. Windows has no shell to redirect with, so there it runs unseen.
+Finished run_on_standard_error(Launch launch) {
+    if (on_windows) return run_captured(launch, longest_install);
+    launch.arguments.insert(launch.arguments.begin(), {"-c", R"(exec "$0" "$@" >&2)", launch.program.string()});
+    launch.program = "/bin/sh";
+    return {.status = run_attached(launch)};
+}
+
+}  // namespace
+
+Path find_manager(const Variables& variables) {
+    for (const char* name : {"micromamba", "mamba", "conda"}) {
+        if (const auto program = find_program(name, variables)) return *program;
+    }
+    // Their shell integration makes them functions, and leaves the program's path in these.
+    for (const char* variable : {"MAMBA_EXE", "CONDA_EXE"}) {
+        if (Path program = variables.get(variable); is_executable(program)) return program;
+    }
+    throw Error("--source conda needs micromamba, mamba or conda, and none was found",
+                {"looked on PATH, and at MAMBA_EXE and CONDA_EXE",
+                 "to mend it: install micromamba (https://mamba.readthedocs.io), or use --source nvidia"});
+}
+
+Packages solve(const Context& context, const Path& manager, const Strings& specs) {
+    const Path never_made = context.store().staging() / random_name();
+    const Finished finished =
+        run_captured(launch_of(context, manager, {"create", "--dry-run", "--json"}, never_made, specs), longest_solve);
+    const Value answer = json_in(finished.output);
+    if (finished.succeeded() && answer["actions"].has("LINK")) return packages_in(answer["actions"]);
+    Strings details = last_lines(reason_in(answer, finished.output));
+    details.push_back(fmt::format("to see what there is: {} search -c conda-forge {}", name_of(manager),
+                                  specs.front().substr(0, specs.front().find_first_of("<=>"))));
+    details.emplace_back("to mend it: ask for other versions, or use --source nvidia");
+    throw Error(fmt::format("{} could not get {} from conda-forge", name_of(manager), join(specs, " ")), details);
+}
+
+void make_empty_prefix(const Path& folder) {
+    make_folders(folder / "conda-meta");
+    replace_file(folder / "conda-meta" / "history", "");
+}
+
+void download_packages(const Context& context, const Path& manager, const Packages& packages) {
+    const Staging scratch(context.store());
+    make_empty_prefix(scratch.folder());
+    const Launch launch = launch_of(context, manager, {"install", "--no-deps", "--download-only"}, scratch.folder(),
+                                    exact_specs(packages));
+    require_success(run_on_standard_error(launch), manager, "download");
+}
+
+void link_packages(const Context& context, const Path& manager, const Packages& packages, const Path& prefix) {
+    // Captured, so that it ends with this process and cannot go on writing into a tree that is being cleared away.
+    const Launch launch =
+        launch_of(context, manager, {"install", "--no-deps", "--quiet"}, prefix, exact_specs(packages));
+    require_success(run_captured(launch, longest_install), manager, "install");
+}
+
+}  // namespace cudaenv::conda

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "install/conda.hpp"
+
+// Running the user's micromamba, mamba or conda, with only the options that all three have.
+namespace cudaenv::conda {
+
+using Packages = std::vector<CondaPlan::Package>;
+
+Path find_manager(const Variables& variables);
+
+// What a new environment with these specs would hold.
+Packages solve(const Context& context, const Path& manager, const Strings& specs);
+
+// Makes `folder` an empty environment. `create` would refuse or wipe a folder that has a file of ours in it, and would
+// list it in ~/.conda/environments.txt.
+void make_empty_prefix(const Path& folder);
+
+// These take exactly the given builds, and none of their dependencies.
+// Fills the manager's cache, with the manager's own progress on standard error.
+void download_packages(const Context& context, const Path& manager, const Packages& packages);
+void link_packages(const Context& context, const Path& manager, const Packages& packages, const Path& prefix);
+
+}  // namespace cudaenv::conda
