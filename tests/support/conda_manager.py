@@ -1,0 +1,82 @@
+"""A stand-in for micromamba, mamba and conda, with a tiny channel. Variables that start with STANDIN_ make it fail."""
+import json
+import os
+import re
+import signal
+import sys
+import time
+from pathlib import Path
+
+from support import toolkits
+from support.machine import write
+
+# Newest first, with nvcc's number for each series.
+NVCC = {"12.9": "12.9.86", "12.4": "12.4.131"}
+CUDATOOLKIT = ["11.8.0", "10.0.130"]
+OTHERS = {"cudnn": "8.9.7.29", "gxx_impl_linux-64": "12.4.0"}
+
+
+def newest(versions, spec):
+    wanted = spec.partition("=")[2]
+    return next((one for one in versions if ">" in spec or f"{one}.".startswith(f"{wanted}.")), None)
+
+
+def solve(specs):
+    """A version for each name, or None."""
+    named = {re.split("[<=>]", spec)[0]: spec for spec in specs}
+    if "cudatoolkit" in named:
+        chosen = {"cudatoolkit": newest(CUDATOOLKIT, named["cudatoolkit"])}
+    else:
+        series = newest(NVCC, named["cuda-version"])
+        chosen = {"cuda-version": series, "cuda-nvcc-impl": NVCC.get(series)}
+    return {**{name: OTHERS.get(name, "1.0") for name in named}, **chosen} if all(chosen.values()) else None
+
+
+def answer(specs):
+    print("warning: something on standard error", file=sys.stderr, flush=True)
+    solved = solve(specs)
+    if solved:
+        link = [{"name": name, "version": version, "build_string": "h0_0"} for name, version in solved.items()]
+        fetch = [{"name": name, "size": 1 << 20} for name in solved]
+        print(json.dumps({"actions": {"FETCH": fetch, "LINK": link}, "success": True}, indent=2))
+    else:
+        print(json.dumps({"exception_name": "PackagesNotFoundError", "message": "no such package"}, indent=2))
+    return 0 if solved else 1
+
+
+def link(prefix, specs):
+    packages = dict(spec.split("=")[:2] for spec in specs)
+    for name, version in packages.items():
+        write(prefix / f"conda-meta/{name}-{version}-h0_0.json", "{}")
+    if "cuda-nvcc-impl" in packages:
+        toolkits.conda(prefix, packages["cuda-nvcc-impl"])
+    if "cudatoolkit" in packages:
+        toolkits.conda_runtime(prefix, packages["cudatoolkit"])
+    if "cudnn" in packages:
+        toolkits.cudnn(prefix / "include", prefix / "lib", "8.9.7")
+    if "gxx_impl_linux-64" in packages:
+        toolkits.tool(prefix / "bin/x86_64-conda-linux-gnu-g++")
+
+
+def main():
+    words = sys.argv[1:]
+    with open(os.environ["STANDIN_LOG"], "a") as log:
+        call = {"program": sys.argv[0], "words": words, "driver": os.environ.get("CONDA_OVERRIDE_CUDA")}
+        print(json.dumps(call), file=log)
+    specs = words[words.index("conda-forge") :][1:]
+    if "--dry-run" in words:
+        return answer(specs)
+    print("the manager's chatter", flush=True)
+    step = "download" if "--download-only" in words else "link"
+    prefix = Path(words[words.index("--prefix") + 1])
+    if step == "link":
+        link(prefix, specs)
+    fault = os.environ.get(f"STANDIN_{step.upper()}")
+    if fault == "fail":
+        sys.exit("critical: no space left on the device")
+    if fault == "lose-nvcc":
+        (prefix / "bin/nvcc").unlink()
+    if fault in ("SIGKILL", "SIGINT"):
+        os.kill(os.getppid(), getattr(signal, fault))
+        time.sleep(60)
+    return 0
