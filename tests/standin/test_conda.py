@@ -135,7 +135,7 @@ def test_installing_twice_changes_nothing_and_says_so(user):
 
 def test_a_larger_profile_is_installed_beside_the_smaller(user):
     install(user, "12.4", "--profile", "minimal")
-    install(user, "12.4", "--profile", "full")
+    assert "select this one as 12.4.1-conda-full" in install(user, "12.4", "--profile", "full").stderr
     assert user.names() == ["12.4.1", "12.4.1-conda-full"]
 
 
@@ -144,6 +144,14 @@ def test_cudnn_gets_a_tree_of_its_own_also_for_a_toolkit_that_is_there(user):
     install(user, "12.4", "--cudnn", "8.9")
     assert trees(user) == [user.store / "toolkits/12.4.1", user.store / "cudnn/8.9.7-cuda12"]
     assert list(user.store.glob("toolkits/**/*cudnn*")) == []
+
+
+def test_cudnn_for_a_toolkit_without_cublas_gets_a_warning_whose_fix_works(user):
+    install(user, "12.4", "--profile", "minimal")
+    with_cudnn = ("12.4", "--profile", "minimal", "--cudnn", "8.9")
+    assert "needs libcublas" in install(user, *with_cudnn).stderr
+    user.run("remove", "12.4.1")
+    assert "needs libcublas" not in install(user, *with_cudnn).stderr
 
 
 def test_the_host_compiler_is_one_that_the_toolkit_accepts_and_is_selected_with_it(user):

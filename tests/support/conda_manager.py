@@ -27,6 +27,8 @@ def solve(specs):
     if "cudatoolkit" in named:
         chosen = {"cudatoolkit": newest(CUDATOOLKIT, named["cudatoolkit"])}
     else:
+        if "cudnn" in named or "cuda-libraries-dev" in named:
+            named["libcublas"] = "libcublas"
         series = newest(NVCC, named["cuda-version"])
         chosen = {"cuda-version": series, "cuda-nvcc-impl": NVCC.get(series)}
     return {**{name: OTHERS.get(name, "1.0") for name in named}, **chosen} if all(chosen.values()) else None

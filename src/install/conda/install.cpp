@@ -124,6 +124,19 @@ Toolkit install_toolkit(const Context& context, const CondaPlan& plan, const Pac
     return toolkit;
 }
 
+// A new toolkit gets what the cuDNN depends on; one that was there is never changed.
+void warn_of_missing_libraries(const Knowledge& knowledge, const CondaPlan& plan, const Toolkit& toolkit) {
+    const Strings loaded = conda::cudnn_row(knowledge).texts("loads");
+    Strings missing;
+    for (const auto& package : plan.packages) {
+        if (holds(loaded, package.name) && !has_package(toolkit.root, package.name)) missing.push_back(package.name);
+    }
+    if (missing.empty()) return;
+    warn(fmt::format("cuDNN {} needs {}, which CUDA {} was installed without", plan.cudnn, join(missing, " and "),
+                     toolkit.name),
+         {fmt::format("to mend it: cudaenv remove {}, and run this again", toolkit.name)});
+}
+
 void install_cudnn(Context& context, const CondaPlan& plan, const Packages& packages) {
     const Staging staging(context.store());
     const Path prefix = staging.folder() / "prefix";
@@ -152,8 +165,12 @@ Toolkit install_with_conda(Context& context, const CondaPlan& plan) {
     if (!toolkit) {
         toolkit = install_toolkit(context, plan, parts.toolkit);
         refresh_derived_files(context, [&](const Toolkit& other) { return other.root == toolkit->root; });
+        if (toolkit->name != toolkit->version.text())
+            tell(fmt::format("Another CUDA {} is registered, so select this one as {}", toolkit->version,
+                             toolkit->name));
     }
     if (needs_cudnn) install_cudnn(context, plan, parts.cudnn);
+    if (!plan.cudnn.empty()) warn_of_missing_libraries(context.knowledge(), plan, *toolkit);
     return *toolkit;
 }
 
