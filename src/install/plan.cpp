@@ -132,7 +132,9 @@ void check_free_space(const Context& context, const std::vector<Download>& downl
     std::uint64_t needed = 0;
     bool is_guess = false;
     for (const auto& download : downloads) {
-        needed += download.size * (1 + growth) - std::min(download.size, cached_bytes(context, download));
+        // One with no address is fetched by a conda manager, and is never in the cache.
+        const std::uint64_t cached = download.url.empty() ? 0 : cached_bytes(context, download);
+        needed += download.size * (1 + growth) - std::min(download.size, cached);
         is_guess = is_guess || download.size == 0;
     }
     const std::uint64_t free = free_space(context.store().root);

@@ -64,7 +64,7 @@ int install_from_conda(Context& context, const Arguments& arguments, const Choic
     warn_of_hardware(context, driver_for(context, arguments), plan.cuda, plan.cudnn);
     std::vector<Download> sizes;
     for (const auto& package : plan.packages) {
-        if (package.download_size > 0) sizes.push_back({package.name, {}, package.download_size});
+        if (package.download_size > 0) sizes.push_back({.size = package.download_size});
     }
     check_free_space(context, sizes);
     const NvidiaSource source(context);
