@@ -110,7 +110,7 @@ Toolkit install_toolkit(const Context& context, const CondaPlan& plan, const Pac
     const Path prefix = transaction.adopt(empty, planned).root;
     catalog.toolkits.pop_back();
 
-    tell(fmt::format("Installing {} packages into {}", packages.size(), context.surroundings().shorten(prefix)));
+    tell(fmt::format("Installing {} packages with {}", packages.size(), name_of(plan.manager)));
     conda::link_packages(context, plan.manager, packages, prefix);
     escape_prefix_in_specs(prefix);
     Toolkit toolkit = check_prefix(context.knowledge(), plan, prefix);
@@ -121,6 +121,7 @@ Toolkit install_toolkit(const Context& context, const CondaPlan& plan, const Pac
     throw_if_interrupted();
     catalog.toolkits.push_back(toolkit);
     transaction.commit();
+    tell(fmt::format("Installed CUDA {} in {}", toolkit.name, context.surroundings().shorten(prefix)));
     return toolkit;
 }
 
