@@ -25,7 +25,7 @@ cudaenv_embed(embedded_source registry/*.toml shims/init.* shims/*.bat shims/*.p
 add_library(cudaenv_selecting STATIC ${selecting_sources} ${embedded_source})
 target_link_libraries(cudaenv_selecting PUBLIC cudaenv_options cudaenv_base_dependencies)
 target_precompile_headers(cudaenv_selecting PRIVATE ${cudaenv_common_headers})
-set_source_files_properties(src/util/fmt.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/util/fmt.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 cudaenv_sources(feature_sources archive cudnn verify diagnose diagnose/* install install/*)
 add_library(cudaenv_features STATIC ${feature_sources})
@@ -37,6 +37,8 @@ cudaenv_list_commands(command_list)
 add_executable(cudaenv ${cli_sources} ${command_list})
 target_link_libraries(cudaenv PRIVATE cudaenv_features)
 target_precompile_headers(cudaenv REUSE_FROM cudaenv_selecting)
+
+set_target_properties(cudaenv_selecting cudaenv_features cudaenv PROPERTIES UNITY_BUILD_MODE GROUP)
 
 add_executable(cudaenv-shim shims/shim.cpp)
 target_link_libraries(cudaenv-shim PRIVATE cudaenv_selecting)

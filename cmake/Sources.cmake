@@ -9,6 +9,12 @@ function(cudaenv_sources result)
   else()
     list(FILTER sources EXCLUDE REGEX "_win32\\.cpp$")
   endif()
+  # With CMAKE_UNITY_BUILD each folder is compiled as one unit, which is much quicker from nothing.
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 

@@ -36,6 +36,6 @@ build_in() {
   fi
   # An active conda environment must not supply the libraries.
   cmake -S "$source_dir" -B "$dir" -G Ninja --log-level=WARNING --no-warn-unused-cli \
-    -DCMAKE_IGNORE_PREFIX_PATH="${CONDA_PREFIX-}" "${launcher[@]}" "$@"
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_IGNORE_PREFIX_PATH="${CONDA_PREFIX-}" "${launcher[@]}" "$@"
   cmake --build "$dir" -j "$jobs"
 }

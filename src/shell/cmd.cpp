@@ -25,7 +25,7 @@ bool continues_character(char c) {
 }
 
 // For a batch file. A quote within the text ends the quoting, and the next one starts it again.
-std::string quote(std::string_view text) {
+std::string quote_for_cmd(std::string_view text) {
     std::string word = "\"";
     bool quoted = true;
     for (const char c : text) {
@@ -37,9 +37,9 @@ std::string quote(std::string_view text) {
     return word + '"';
 }
 
-std::string assign(const Assignment& assignment) {
+std::string assign_in_cmd(const Assignment& assignment) {
     const auto& [name, value] = assignment;
-    const std::string line = "set " + quote(name + "=" + value.value_or(""));
+    const std::string line = "set " + quote_for_cmd(name + "=" + value.value_or(""));
     const Strings instead{"to run one command all the same: cudaenv exec SPEC -- COMMAND"};
     if (std::ranges::any_of(line, [](char c) { return is_control(c) && c != '\t'; })) {
         throw Error(fmt::format("cmd cannot set {}, since it holds a control character", name), instead);
@@ -79,7 +79,7 @@ std::string without_runs(std::string_view code, Strings& runs) {
 }  // namespace
 
 Shell cmd_shell() {
-    return {"cmd", quote, assign};
+    return {"cmd", quote_for_cmd, assign_in_cmd};
 }
 
 bool is_passing_cmd(const Variables& variables) {
@@ -94,13 +94,13 @@ void write_batch_file(const Path& folder, const Assignments& changes) {
     Strings runs;
     const std::string code = without_runs(cmd_shell().render(changes), runs);
     std::string start(contains(code, "!") ? refuse_delayed_expansion : "");
-    std::string end = assign({"__cudaenv_status", "0"});
+    std::string end = assign_in_cmd({"__cudaenv_status", "0"});
     for (std::size_t index = 0; index < runs.size(); ++index) {
         File::create(folder / fmt::format("{}.{}", index, runs[index]));
         start +=
             fmt::format("for /r \"%__cudaenv_folder%\" %%f in ({0}.*) do set \"{1}=%%~xf\"\r\nset \"{1}=%{1}:~1%\"\r\n",
                         index, run_variable(index));
-        end += assign({run_variable(index), std::nullopt});
+        end += assign_in_cmd({run_variable(index), std::nullopt});
     }
     replace_file(folder / "use.bat", start + code + end, Durability::cached);
 }

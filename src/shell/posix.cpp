@@ -3,7 +3,7 @@
 namespace cudaenv {
 namespace {
 
-std::string quote(std::string_view text) {
+std::string quote_for_posix(std::string_view text) {
     return "'" + replace_all(text, "'", R"('\'')") + "'";
 }
 
@@ -21,19 +21,19 @@ std::string assign_git_bash_path(const std::string& value) {
         // To bash an empty entry is the current folder.
         if (!entry.empty()) entries.push_back(git_bash_path(entry));
     }
-    return fmt::format("export PATH={};\n", quote(join(entries, ":")));
+    return fmt::format("export PATH={};\n", quote_for_posix(join(entries, ":")));
 }
 
-std::string assign(const Assignment& assignment) {
+std::string assign_in_posix(const Assignment& assignment) {
     const auto& [name, value] = assignment;
     if (on_windows && value && same_ignoring_case(name, "PATH")) return assign_git_bash_path(*value);
-    return value ? fmt::format("export {}={};\n", name, quote(*value)) : fmt::format("unset {};\n", name);
+    return value ? fmt::format("export {}={};\n", name, quote_for_posix(*value)) : fmt::format("unset {};\n", name);
 }
 
 }  // namespace
 
 Shell posix_shell(const std::string& name, bool has_hook) {
-    Shell shell{name, quote, assign};
+    Shell shell{name, quote_for_posix, assign_in_posix};
     if (on_windows) shell.spell_path = git_bash_path;
     if (!has_hook) return shell;
     shell.script = "init." + name;

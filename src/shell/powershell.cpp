@@ -6,7 +6,7 @@ namespace cudaenv {
 namespace {
 
 // Always ASCII: PowerShell reads a program's output in the console's code page, and takes curly quotes for quotes.
-std::string quote(std::string_view text) {
+std::string quote_for_powershell(std::string_view text) {
     const auto is_plain = [](auto c) { return c >= ' ' && c <= '~'; };
     if (std::ranges::all_of(text, is_plain)) return "'" + replace_all(text, "'", "''") + "'";
     std::string word = "\"";
@@ -18,17 +18,17 @@ std::string quote(std::string_view text) {
     return word + '"';
 }
 
-std::string assign(const Assignment& assignment) {
+std::string assign_in_powershell(const Assignment& assignment) {
     const auto& [name, value] = assignment;
-    return fmt::format("$env:{} = {};\n", name, value ? quote(*value) : "$null");
+    return fmt::format("$env:{} = {};\n", name, value ? quote_for_powershell(*value) : "$null");
 }
 
 }  // namespace
 
 Shell powershell() {
     return {"powershell",
-            quote,
-            assign,
+            quote_for_powershell,
+            assign_in_powershell,
             "init.ps1",
             program_file("cudaenv") + " init powershell | Out-String | Invoke-Expression",
             "$global:__cudaenv_memo = "};

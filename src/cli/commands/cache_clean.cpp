@@ -5,7 +5,7 @@
 namespace cudaenv {
 namespace {
 
-int run(Context& context, const Arguments& /*arguments*/) {
+int run_cache_clean(Context& context, const Arguments& /*arguments*/) {
     const auto [freed, in_use] = clean_download_cache(context.store());
     print_line(freed > 0 ? "freed " + human_size(freed) : "there was nothing to free");
     if (in_use > 0) print_line(fmt::format("kept {} that a running download holds", human_size(in_use)));
@@ -15,12 +15,9 @@ int run(Context& context, const Arguments& /*arguments*/) {
 }  // namespace
 
 Command cache_clean_command() {
-    return {"cache clean",
-            Group::toolkits,
-            "delete cached downloads; what is installed stays",
-            "cudaenv cache clean",
-            {},
-            run};
+    return {
+        "cache clean",  Group::toolkits, "delete cached downloads; what is installed stays", "cudaenv cache clean", {},
+        run_cache_clean};
 }
 
 }  // namespace cudaenv

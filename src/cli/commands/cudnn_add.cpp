@@ -25,7 +25,7 @@ void tell_next_step(const Catalog& catalog, const Cudnn& cudnn) {
     }
 }
 
-int run(Context& context, const Arguments& arguments) {
+int run_cudnn_add(Context& context, const Arguments& arguments) {
     Paths sources;
     for (const auto& typed : arguments.all("SOURCE")) {
         if (typed.empty()) throw usage_error("SOURCE is empty", "give the path of a cuDNN archive or folder");
@@ -62,7 +62,7 @@ Command cudnn_add_command() {
                          .repeats = true},
                         {"--cuda", "VERSION", "the CUDA that it was built for, where its name and library do not say"},
                         json_option()},
-            .run = run};
+            .run = run_cudnn_add};
 }
 
 }  // namespace cudaenv

@@ -17,7 +17,7 @@ std::string notes_on(const Cudnn& cudnn) {
     return join(notes, ", ");
 }
 
-int run(Context& context, const Arguments& arguments) {
+int run_cudnn_list(Context& context, const Arguments& arguments) {
     std::vector<Cudnn> builds = context.catalog().cudnn;
     std::ranges::stable_sort(builds, {}, [](const Cudnn& cudnn) { return std::pair(cudnn.version, cudnn.cuda); });
     if (arguments.has("--json")) {
@@ -45,7 +45,7 @@ Command cudnn_list_command() {
             .summary = "show the registered cuDNN builds",
             .example = "cudaenv cudnn list",
             .options = {json_option()},
-            .run = run};
+            .run = run_cudnn_list};
 }
 
 }  // namespace cudaenv

@@ -6,7 +6,7 @@
 namespace cudaenv {
 namespace {
 
-int run(Context& context, const Arguments& arguments) {
+int run_cudnn_remove(Context& context, const Arguments& arguments) {
     const auto [cudnn, freed] =
         remove_cudnn(context, read_version(arguments, "VERSION"), read_version(arguments, "--cuda"));
     if (freed) {
@@ -29,7 +29,7 @@ Command cudnn_remove_command() {
             .example = "cudaenv cudnn remove 7.6.5 --cuda 10.0",
             .options = {{.name = "VERSION", .help = "such as 7.6.5", .offer = Option::Offer::cudnn, .required = true},
                         {"--cuda", "VERSION", "which build, when there are several"}},
-            .run = run};
+            .run = run_cudnn_remove};
 }
 
 }  // namespace cudaenv

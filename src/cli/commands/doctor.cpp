@@ -14,7 +14,7 @@ void print_summary(const Checkup& checkup) {
     print_table(rows);
 }
 
-int run(Context& context, const Arguments& arguments) {
+int run_doctor(Context& context, const Arguments& arguments) {
     const bool as_json = arguments.has("--json");
     const Checkup checkup = run_checkup(context);
     if (!as_json) print_summary(checkup);
@@ -27,7 +27,7 @@ int run(Context& context, const Arguments& arguments) {
 
 Command doctor_command() {
     return {"doctor",         Group::checking, "check the machine and the project, and say how to mend what is wrong",
-            "cudaenv doctor", {json_option()}, run};
+            "cudaenv doctor", {json_option()}, run_doctor};
 }
 
 }  // namespace cudaenv

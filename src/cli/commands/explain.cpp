@@ -48,7 +48,7 @@ explain::Evidence without_faulty_rows(const Knowledge& knowledge, explain::Evide
     return evidence;
 }
 
-int run(Context& context, const Arguments& arguments) {
+int run_explain(Context& context, const Arguments& arguments) {
     const Knowledge built_in;
     bool own_rows_work = true;
     auto scanner = despite_damage([&] { return explain::Scanner(context.knowledge()); },
@@ -82,7 +82,7 @@ Command explain_command() {
         "name the cause of an error log, and its fix",
         "python train.py 2>&1 | cudaenv explain",
         {{.name = "FILE", .help = "the log; standard input if left out", .offer = Option::Offer::files}, json_option()},
-        run};
+        run_explain};
 }
 
 }  // namespace cudaenv

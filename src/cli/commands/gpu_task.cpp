@@ -4,7 +4,7 @@
 namespace cudaenv {
 namespace {
 
-int run(Context& /*context*/, const Arguments& arguments) {
+int run_gpu_task(Context& /*context*/, const Arguments& arguments) {
     return answer_parent([&] { return run_task(arguments.command); });
 }
 
@@ -14,7 +14,7 @@ Command gpu_task_command() {
     return {.name = task_command,
             .group = Group::hidden,
             .summary = "load one of NVIDIA's libraries for another cudaenv process",
-            .run = run,
+            .run = run_gpu_task,
             .takes_command = true};
 }
 

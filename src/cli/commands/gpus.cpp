@@ -18,7 +18,7 @@ std::optional<Toolkit> selected_toolkit(const Context& context) {
     }
 }
 
-Value json_of(const Driver& driver, const std::optional<Toolkit>& toolkit) {
+Value json_of_driver(const Driver& driver, const std::optional<Toolkit>& toolkit) {
     Value gpus = Value::list();
     for (const auto& gpu : driver.gpus) {
         gpus.add(Value::object({{"index", std::int64_t{gpu.index}},
@@ -69,11 +69,11 @@ void print_versions(const Knowledge& knowledge, const Driver& driver, const std:
     print_table(rows);
 }
 
-int run(Context& context, const Arguments& arguments) {
+int run_gpus(Context& context, const Arguments& arguments) {
     const Driver driver = query_driver(context, context.variables());
     const auto toolkit = selected_toolkit(context);
     if (arguments.has("--json")) {
-        print_json(json_of(driver, toolkit));
+        print_json(json_of_driver(driver, toolkit));
     } else {
         if (!driver.gpus.empty()) print_gpus(context.knowledge(), driver.gpus);
         print_versions(context.knowledge(), driver, toolkit);
@@ -86,7 +86,7 @@ int run(Context& context, const Arguments& arguments) {
 
 Command gpus_command() {
     return {"gpus",         Group::checking, "list the GPUs, the driver and the newest CUDA that it supports",
-            "cudaenv gpus", {json_option()}, run};
+            "cudaenv gpus", {json_option()}, run_gpus};
 }
 
 }  // namespace cudaenv

@@ -6,7 +6,7 @@
 namespace cudaenv {
 namespace {
 
-int run(Context& /*context*/, const Arguments& arguments) {
+int run_internal_cudnn_cuda(Context& /*context*/, const Arguments& arguments) {
     return answer_parent([&] {
         const Library library(arguments.get("LIBRARY"));
         return Value(static_cast<std::int64_t>(library.function<std::size_t()>("cudnnGetCudartVersion")()));
@@ -19,7 +19,7 @@ Command internal_cudnn_cuda_command() {
     return {.name = cudnn_cuda_command,
             .summary = "ask a cuDNN library which CUDA it was built with",
             .options = {{.name = "LIBRARY", .help = "the library's path", .required = true}},
-            .run = run};
+            .run = run_internal_cudnn_cuda};
 }
 
 }  // namespace cudaenv

@@ -6,7 +6,7 @@
 namespace cudaenv {
 namespace {
 
-Value json_of(const Report& report) {
+Value json_of_report(const Report& report) {
     Value stages = Value::list();
     for (const auto& stage : report.stages) {
         stages.add(Value::object({{"name", stage.name},
@@ -90,7 +90,7 @@ void print_warnings(const Report& report) {
     }
 }
 
-int run(Context& context, const Arguments& arguments) {
+int run_verify(Context& context, const Arguments& arguments) {
     catch_interrupts();
     const auto depth = arguments.has("--compile-only") ? VerifyDepth::compile_only : VerifyDepth::run;
     const bool all = arguments.has("--all");
@@ -98,7 +98,7 @@ int run(Context& context, const Arguments& arguments) {
                              : std::vector{verify(context, read_request(context, arguments), depth)};
     if (arguments.has("--json")) {
         Value documents = Value::list();
-        for (const auto& report : reports) documents.add(json_of(report));
+        for (const auto& report : reports) documents.add(json_of_report(report));
         print_json(all ? documents : documents.items().front());
     } else if (all) {
         print_summary(reports);
@@ -119,7 +119,7 @@ Command verify_command() {
             selection_options({{"--all", "", "verify every registered toolkit"},
                                {"--compile-only", "", "build and load, but leave the driver and the GPUs out"},
                                json_option()}),
-            run};
+            run_verify};
 }
 
 }  // namespace cudaenv

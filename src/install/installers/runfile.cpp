@@ -9,32 +9,32 @@ namespace {
 
 constexpr std::size_t longest_script = std::size_t{1} << 20;
 
-Strings rule(std::string_view key) {
+Strings runfile_rule(std::string_view key) {
     return installer_rules("runfile_parts").texts(key);
 }
 
 bool is_left_out(std::string_view path) {
-    return std::ranges::any_of(rule("left_out"), [&](const std::string& pattern) {
+    return std::ranges::any_of(runfile_rule("left_out"), [&](const std::string& pattern) {
         return matches_pattern(pattern, path) || matches_pattern(pattern + "/*", path);
     });
 }
 
 bool is_wanted(std::string_view path) {
-    if (path.starts_with("run_files/")) return matches_any(rule("nested"), path);
+    if (path.starts_with("run_files/")) return matches_any(runfile_rule("nested"), path);
     if (!path.starts_with("builds/")) return !is_left_out(path);
     const std::string_view component = before(after(path, "/"), "/");
-    if (matches_any(rule("notes"), component)) return true;
-    return matches_any(rule("components"), component) && !matches_any(rule("other_components"), component) &&
-           !is_left_out(after(after(path, "/"), "/"));
+    if (matches_any(runfile_rule("notes"), component)) return true;
+    return matches_any(runfile_rule("components"), component) &&
+           !matches_any(runfile_rule("other_components"), component) && !is_left_out(after(after(path, "/"), "/"));
 }
 
-std::string choose_part(const std::string& path) {
+std::string choose_runfile_part(const std::string& path) {
     return is_wanted(path) ? path : std::string();
 }
 
-Payload payload_of(const Path& runfile) {
+Payload runfile_payload(const Path& runfile) {
     const auto [label, payload] = parse_makeself_header(File::open(runfile).read_at(0, longest_script));
-    if (matches_any(rule("driver_labels"), label)) {
+    if (matches_any(runfile_rule("driver_labels"), label)) {
         throw Error(fmt::format("{} installs NVIDIA's driver, not a CUDA toolkit", runfile),
                     {"cudaenv never touches the driver", "to see the toolkits: cudaenv list --remote"});
     }
@@ -47,7 +47,7 @@ Payload payload_of(const Path& runfile) {
 }
 
 std::optional<Path> nested_runfile(const Path& folder) {
-    for (const auto& pattern : rule("nested")) {
+    for (const auto& pattern : runfile_rule("nested")) {
         if (const Paths found = find_paths(folder, pattern); !found.empty()) return found.front();
     }
     return std::nullopt;
@@ -72,7 +72,7 @@ void merge_builds(const Path& builds, const Path& toolkit) {
         if (is_link(part)) continue;
         if (is_folder(part)) {
             merge_tree(part, toolkit);
-        } else if (matches_any(rule("notes"), name)) {
+        } else if (matches_any(runfile_rule("notes"), name)) {
             move_path(part, toolkit / name);
         }
     }
@@ -91,16 +91,16 @@ bool is_extracted_runfile(const Path& folder) {
 void unpack_runfile(const Path& installer, const Path& scratch, const Path& toolkit) {
     const Path outer = scratch / "outer";
     const bool is_extracted = is_folder(installer);
-    if (!is_extracted) unpack_parts(installer, payload_of(installer), choose_part, outer);
+    if (!is_extracted) unpack_parts(installer, runfile_payload(installer), choose_runfile_part, outer);
     make_folders(toolkit);
 
     if (const auto nested = nested_runfile(is_extracted ? installer : outer)) {
-        unpack_parts(*nested, payload_of(*nested), choose_part, scratch / "inner");
+        unpack_parts(*nested, runfile_payload(*nested), choose_runfile_part, scratch / "inner");
         merge_tree(scratch / "inner", toolkit);
         return;
     }
     if (is_extracted) {
-        const auto choose = [](const std::string& path) { return choose_part("builds/" + path); };
+        const auto choose = [](const std::string& path) { return choose_runfile_part("builds/" + path); };
         copy_parts(installer / "builds", choose, outer);
     }
     if (has_builds(outer)) {

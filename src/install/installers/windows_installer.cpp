@@ -9,28 +9,28 @@ namespace {
 
 constexpr std::size_t longest_program = std::size_t{16} << 20;
 
-Strings rule(std::string_view key) {
+Strings exe_rule(std::string_view key) {
     return installer_rules("windows_installer_parts").texts(key);
 }
 
 // Each component gets one folder, whatever its depth, since two of them may bring the same file.
-std::string choose_part(const std::string& path) {
-    if (matches_any(rule("notes"), path)) return "+/" + path;
+std::string choose_exe_part(const std::string& path) {
+    if (matches_any(exe_rule("notes"), path)) return "+/" + path;
     std::string component(before(path, "/"));
     std::string_view inside = after(path, "/");
-    if (matches_any(rule("other_components"), component) || matches_any(rule("left_out"), path)) return {};
+    if (matches_any(exe_rule("other_components"), component) || matches_any(exe_rule("left_out"), path)) return {};
 
     const auto is_wanted = [&] {
-        return matches_any(rule("folders"), before(inside, "/")) || matches_any(rule("notes"), inside);
+        return matches_any(exe_rule("folders"), before(inside, "/")) || matches_any(exe_rule("notes"), inside);
     };
-    if (!is_wanted() && matches_any(rule("two_levels"), component)) {
+    if (!is_wanted() && matches_any(exe_rule("two_levels"), component)) {
         component += "+" + std::string(before(inside, "/"));
         inside = after(inside, "/");
     }
     return is_wanted() ? fmt::format("{}/{}", component, inside) : std::string();
 }
 
-Payload payload_of(const Path& installer) {
+Payload exe_payload(const Path& installer) {
     const auto payload = find_7z_payload(File::open(installer).read_at(0, longest_program));
     if (!payload) {
         throw Error(fmt::format("{} is a program with no archive inside", installer),
@@ -43,9 +43,9 @@ Payload payload_of(const Path& installer) {
 }
 
 void unpack_7z(const Path& installer, const Path& parts) {
-    const Payload payload = payload_of(installer);
+    const Payload payload = exe_payload(installer);
     try {
-        unpack_parts(installer, payload, choose_part, parts);
+        unpack_parts(installer, payload, choose_exe_part, parts);
     } catch (const Error& error) {
         // libarchive reports a filter that it cannot read as it reports damage.
         if (!contains(error.what(), "damaged")) throw;
@@ -67,7 +67,7 @@ bool is_extracted_windows_installer(const Path& folder) {
 void unpack_windows_installer(const Path& installer, const Path& scratch, const Path& toolkit) {
     const Path parts = scratch / "parts";
     if (is_folder(installer)) {
-        copy_parts(installer, choose_part, parts);
+        copy_parts(installer, choose_exe_part, parts);
     } else {
         unpack_7z(installer, parts);
     }
