@@ -27,6 +27,9 @@ target_link_libraries(cudaenv_selecting PUBLIC cudaenv_options cudaenv_base_depe
 target_precompile_headers(cudaenv_selecting PRIVATE ${cudaenv_common_headers})
 set_source_files_properties(src/util/fmt.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
+# So that the static shim does not link dlopen().
+set_source_files_properties(src/platform/library_posix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 cudaenv_sources(feature_sources archive cudnn verify diagnose diagnose/* install install/*)
 add_library(cudaenv_features STATIC ${feature_sources})
 target_link_libraries(cudaenv_features PUBLIC cudaenv_selecting cudaenv_feature_dependencies)

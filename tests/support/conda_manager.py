@@ -61,6 +61,7 @@ def link(prefix, specs):
 
 
 def main():
+    os.environ["PATH"] = os.defpath  # the tests give cudaenv an empty one, and the stand-in cuDNN needs cc
     words = sys.argv[1:]
     with open(os.environ["STANDIN_LOG"], "a") as log:
         call = {"program": sys.argv[0], "words": words, "driver": os.environ.get("CONDA_OVERRIDE_CUDA")}
