@@ -11,6 +11,8 @@ void require(NTSTATUS status) {
     if (status < 0) throw Error(fmt::format("Windows cannot compute a checksum ({:#x})", static_cast<ULONG>(status)));
 }
 
+}  // namespace
+
 struct CloseAlgorithm {
     void operator()(BCRYPT_ALG_HANDLE handle) const { BCryptCloseAlgorithmProvider(handle, 0); }
 };
@@ -18,8 +20,6 @@ struct CloseAlgorithm {
 struct DestroyHash {
     void operator()(BCRYPT_HASH_HANDLE handle) const { BCryptDestroyHash(handle); }
 };
-
-}  // namespace
 
 struct Digest::State {
     std::unique_ptr<void, CloseAlgorithm> algorithm;
