@@ -148,6 +148,8 @@ private:
             case ERROR_WINHTTP_SECURE_CERT_CN_INVALID:
             case ERROR_WINHTTP_SECURE_CERT_DATE_INVALID:
                 return {Kind::untrusted, "the server's certificate is not trusted"};
+            case ERROR_WINHTTP_SECURE_CHANNEL_ERROR:
+                return {Kind::untrusted, "no secure connection was made: the server's certificate may not be trusted"};
             case ERROR_WINHTTP_REDIRECT_FAILED:
                 return {Kind::refused, "the server redirects in a circle, or to a less secure kind of address"};
             default:
