@@ -3,6 +3,7 @@ project(cudaenv VERSION 0.1.0 DESCRIPTION "A version manager for CUDA and cuDNN"
 
 option(BUILD_TESTING "Build the tests" ON)
 option(CUDAENV_WERROR "Treat the compiler's warnings as errors" OFF)
+option(CUDAENV_FUZZ "Build the libFuzzer program in place of the tests; see scripts/fuzz" OFF)
 set(CUDAENV_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,8 +1,18 @@
+if(CUDAENV_FUZZ)
+  add_executable(fuzzer fuzz/libfuzzer.cpp fuzz/targets.cpp)
+  target_link_libraries(fuzzer PRIVATE cudaenv_features)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  set_target_properties(cudaenv cudaenv-shim PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
+
 # Catch2 2 is one header; 3 is a library.
 find_path(CUDAENV_FOLDER_OF_CATCH_2 catch2/catch.hpp)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit-tests ${unit_sources})
+add_executable(unit-tests ${unit_sources} fuzz/targets.cpp)
+target_compile_definitions(unit-tests PRIVATE CUDAENV_FUZZ_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")
+set_source_files_properties(fuzz/targets.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(unit-tests PRIVATE cudaenv_features)
 target_precompile_headers(unit-tests PRIVATE ${cudaenv_common_headers} unit/catch.hpp)
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

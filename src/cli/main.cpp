@@ -3,6 +3,7 @@
 #include "platform/messages.hpp"
 #include "platform/terminal.hpp"
 #include "shell/hook.hpp"
+#include "store/transaction.hpp"
 
 namespace cudaenv {
 namespace {
@@ -18,6 +19,11 @@ const Command* find_command(const std::vector<Command>& commands, const Strings&
 bool asks_for_help(const Strings& words) {
     return std::any_of(words.begin(), std::ranges::find(words, "--"),
                        [](const auto& word) { return word == "--help" || word == "-h"; });
+}
+
+// The checks promise to change nothing, and `init` has to work with no store.
+bool changes_things(const Command& command) {
+    return command.group != Group::checking && command.group != Group::hidden && command.name != "init";
 }
 
 int run(Context& context) {
@@ -48,6 +54,7 @@ int run(Context& context) {
     words.erase(words.begin(), words.begin() + std::ranges::count(command->name, ' ') + 1);
     const Arguments arguments = parse_arguments(*command, words);
     catch_interrupts();
+    if (changes_things(*command)) clear_debris(context.store());
     return command->run(context, arguments);
 }
 

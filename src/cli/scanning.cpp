@@ -9,7 +9,6 @@
 #include "platform/files.hpp"
 #include "select/activation.hpp"
 #include "store/transaction.hpp"
-#include "store/view.hpp"
 
 namespace cudaenv {
 namespace {
@@ -136,12 +135,10 @@ void scan_and_report(Context& context, bool as_json) {
         Transaction transaction(context.store());
         for (const auto& toolkit : toolkits) registrations.push_back(register_toolkit(transaction.catalog(), toolkit));
         std::erase_if(cudnn, [&](const Cudnn& build) { return !register_in_place(transaction.catalog(), build); });
-        transaction.commit();
-    }
-    for (const auto& registration : registrations) {
-        if (registration.outcome == Outcome::changed && registration.previous.name != registration.toolkit.name) {
-            remove_tree_quietly(views_of(context.store(), registration.previous));
+        for (const auto& registration : registrations) {
+            if (registration.outcome == Outcome::changed) transaction.discard(registration.previous.root);
         }
+        transaction.commit();
     }
     refresh_derived_files(context, [](const Toolkit& toolkit) { return !toolkit.from_site; });
     if (as_json) {

@@ -35,7 +35,6 @@ AddedCudnn register_tree(Transaction& transaction, const Cudnn& entry, const Pat
 }
 
 std::vector<AddedCudnn> isolate(const Context& context, const Paths& sources, const Version& cuda) {
-    clear_abandoned_staging(context.store());
     const Staging staging(context.store());
     const auto numbered = [&](const char* kind, std::size_t at) {
         return staging.folder() / fmt::format("{}-{}", kind, at);

@@ -28,6 +28,8 @@ public:
     static File create(const Path& path, bool executable = false);
     // Creates it if need be, and writes at its end.
     static File open_to_append(const Path& path);
+    // Writes from the file's start, and does not shorten it.
+    static void overwrite(const Path& path, std::string_view bytes);
 
     File(File&& other) noexcept : path_(std::move(other.path_)), handle_(std::exchange(other.handle_, no_handle)) {}
     File& operator=(File&& other) noexcept {

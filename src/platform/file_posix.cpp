@@ -56,6 +56,12 @@ File File::open_to_append(const Path& path) {
     return {path, opened};
 }
 
+void File::overwrite(const Path& path, std::string_view bytes) {
+    const int opened = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    if (opened < 0) fail("write", path);
+    File(path, opened).write(bytes);
+}
+
 File::~File() {
     if (handle_ != no_handle) close(descriptor(handle_));
 }

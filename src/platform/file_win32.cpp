@@ -77,6 +77,14 @@ File File::open_to_append(const Path& path) {
     return {path, opened};
 }
 
+void File::overwrite(const Path& path, std::string_view bytes) {
+    const File file(path, open_handle(path, GENERIC_WRITE, OPEN_EXISTING));
+    DWORD written = 0;
+    if (file.handle_ == no_handle ||
+        WriteFile(as_handle(file.handle_), bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr) == 0)
+        fail("write", path);
+}
+
 File::~File() {
     if (handle_ != no_handle) CloseHandle(as_handle(handle_));
 }

@@ -2,7 +2,6 @@
 
 #include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
-#include <random>
 
 #include "platform/host.hpp"
 
@@ -11,8 +10,6 @@ namespace {
 
 namespace fs = boost::filesystem;
 using Outcome = boost::system::error_code;
-
-constexpr std::string_view temporary_marker = ".cudaenv-new-";
 
 void check(std::string_view action, const Path& path, const Outcome& outcome) {
     if (outcome) throw file_error(action, path, {outcome.value(), std::system_category()});
@@ -189,10 +186,6 @@ void hard_link_or_copy(const Path& from, const Path& to) {
     if (outcome) copy_regular_file(from, to);
 }
 
-Path temporary_beside(const Path& path) {
-    return path.parent_path() / fmt::format(".{}{}{}", name_of(path), temporary_marker, random_name());
-}
-
 void replace_with(const Path& path, const std::function<void(const Path&)>& make) {
     const Path beside = temporary_beside(path);
     try {
@@ -204,34 +197,28 @@ void replace_with(const Path& path, const std::function<void(const Path&)>& make
     }
 }
 
-bool is_temporary_name(std::string_view name) {
-    return contains(name, temporary_marker);
-}
-
-void clear_old_temporaries(const Path& folder) {
-    const auto old = std::chrono::system_clock::now() - std::chrono::minutes(1);
-    for (const auto& name : list_folder(folder)) {
-        if (is_temporary_name(name) && !is_link(folder / name) && stamp_of(folder / name).changed < old)
-            remove_tree_quietly(folder / name);
-    }
-}
-
 void replace_file(const Path& path, std::string_view content, Durability durability) {
     const Path target = final_target(path);
     replace_with(target, [&](const Path& beside) {
         File file = File::create(beside);
         Outcome ignored;
-        if (is_file(target))
+        if (is_file(target)) {
+            copy_owner(target, beside);
             fs::permissions(for_system(beside), fs::status(for_system(target), ignored).permissions(), ignored);
+        }
         file.write(content);
         if (durability == Durability::flushed) file.flush();
     });
     if (durability == Durability::flushed) flush_folder(target.parent_path());
 }
 
-std::string random_name() {
-    std::random_device source;
-    return fmt::format("{:08x}{:08x}", source(), source());
+void replace_users_file(const Path& path, std::string_view content) {
+    Outcome outcome;
+    if (!is_file(path) || fs::hard_link_count(for_system(path), outcome) < 2) return replace_file(path, content);
+    File::overwrite(path, content);
+    fs::resize_file(for_system(path), content.size(), outcome);
+    check("write", path, outcome);
+    flush_file(path);
 }
 
 }  // namespace cudaenv

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "platform/file.hpp"
+#include "platform/temporaries.hpp"
 
 namespace cudaenv {
 
@@ -58,22 +59,19 @@ Path read_link(const Path& link);
 // Keeps the time and whether it can be run.
 void copy_regular_file(const Path& from, const Path& to);
 void hard_link_or_copy(const Path& from, const Path& to);
+// As far as this user may.
+void copy_owner(const Path& from, const Path& to);
 void flush_file(const Path& file);
 void flush_folder(const Path& folder);
 // Puts everything below `folder` on the disk.
 void flush_tree(const Path& folder);
 
 enum class Durability { flushed, cached };
-// Readers see the old content or the new. A link is written through, and permissions are kept.
+// Readers see the old content or the new. A link is written through; the owner and the permissions are kept.
 void replace_file(const Path& path, std::string_view content, Durability durability = Durability::flushed);
+// The same for a file of the user's. One with hard links is written in place, since a rename would cut them.
+void replace_users_file(const Path& path, std::string_view content);
 // `make` creates something at the path that it is given, which then takes the place of `path` in one step.
 void replace_with(const Path& path, const std::function<void(const Path&)>& make);
-Path temporary_beside(const Path& path);
-// Whether this is the name of what replace_with() has in progress, or left behind when it was killed.
-bool is_temporary_name(std::string_view name);
-// Deletes those in `folder` that are too old to be in progress.
-void clear_old_temporaries(const Path& folder);
-
-std::string random_name();
 
 }  // namespace cudaenv

@@ -51,6 +51,12 @@ void copy_regular_file(const Path& from, const Path& to) {
     utimensat(AT_FDCWD, to.c_str(), times.data(), 0);
 }
 
+void copy_owner(const Path& from, const Path& to) {
+    struct stat status {};
+    if (stat(from.c_str(), &status) != 0 || chown(to.c_str(), status.st_uid, status.st_gid) == 0) return;
+    [[maybe_unused]] const int group_alone = chown(to.c_str(), static_cast<uid_t>(-1), status.st_gid);
+}
+
 void flush_file(const Path& file) {
     File::open(file).flush();
 }

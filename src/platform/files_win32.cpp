@@ -22,7 +22,7 @@ bool try_to_move(const Path& from, const Path& to) {
                        MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) != 0;
 }
 
-// A running program cannot be replaced, but it can be renamed. clear_old_temporaries() deletes it later.
+// A running program cannot be replaced, but it can be renamed. clear_abandoned_temporaries() deletes it later.
 bool replace_running(const Path& from, const Path& to) {
     const Path aside = temporary_beside(to);
     if (!try_to_move(to, aside)) return false;
@@ -71,6 +71,9 @@ void copy_regular_file(const Path& from, const Path& to) {
     if (CopyFileW(for_system(from).c_str(), for_system(to).c_str(), TRUE) == 0)
         throw file_error("create", to, last_error());
 }
+
+// A new file takes its rights from its folder, as the old one did.
+void copy_owner(const Path& /*from*/, const Path& /*to*/) {}
 
 void flush_file(const Path& file) {
     const bool read_only = (GetFileAttributesW(for_system(file).c_str()) & FILE_ATTRIBUTE_READONLY) != 0;

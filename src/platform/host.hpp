@@ -48,6 +48,11 @@ std::string host_platform();
 // Where this system keeps a user's application data.
 Path user_data_folder(const Surroundings& surroundings);
 
+// Names the machine or container within which a process's number is unique.
+std::string process_scope();
+std::uint32_t own_process_number();
+bool is_running(std::uint32_t process);
+
 // From now on Ctrl-C makes throw_if_interrupted() throw, so that destructors clean up. A second one ends the process.
 void catch_interrupts();
 bool was_interrupted();

@@ -5,6 +5,7 @@
 #include <climits>
 #include <csignal>
 
+#include "platform/files.hpp"
 #include "platform/host.hpp"
 
 namespace cudaenv {
@@ -42,6 +43,20 @@ Surroundings start_process(int argc, char** argv) {
 Path user_data_folder(const Surroundings& surroundings) {
     const Path chosen = surroundings.variables.get("XDG_DATA_HOME");
     return chosen.is_absolute() ? chosen : surroundings.home() / ".local/share";
+}
+
+std::string process_scope() {
+    std::array<char, HOST_NAME_MAX + 1> host{};
+    gethostname(host.data(), host.size() - 1);
+    return host.data() + read_link("/proc/self/ns/pid").string();
+}
+
+std::uint32_t own_process_number() {
+    return static_cast<std::uint32_t>(getpid());
+}
+
+bool is_running(std::uint32_t process) {
+    return kill(static_cast<pid_t>(process), 0) == 0 || errno != ESRCH;
 }
 
 void catch_interrupts() {

@@ -58,6 +58,19 @@ Path user_data_folder(const Surroundings& surroundings) {
     return chosen.is_absolute() ? chosen : below(surroundings.home(), "AppData/Local");
 }
 
+std::string process_scope() {
+    return filled_text([](wchar_t* text, DWORD size) { return GetComputerNameW(text, &size); });
+}
+
+std::uint32_t own_process_number() {
+    return GetCurrentProcessId();
+}
+
+bool is_running(std::uint32_t process) {
+    const Handle handle(OpenProcess(SYNCHRONIZE, FALSE, process));
+    return handle ? WaitForSingleObject(handle.get(), 0) == WAIT_TIMEOUT : GetLastError() != ERROR_INVALID_PARAMETER;
+}
+
 void catch_interrupts() {
     SetConsoleCtrlHandler(note_interrupt, TRUE);
 }

@@ -8,6 +8,7 @@
 #include "select/locations.hpp"
 #include "select/python_environment.hpp"
 #include "store/shims.hpp"
+#include "store/transaction.hpp"
 
 namespace cudaenv {
 namespace {
@@ -26,6 +27,15 @@ void warn_of_failure(const std::function<void()>& work) {
         throw_if_interrupted();
         warn(error.what(), error.details());
     }
+}
+
+Strings registered_tools(const Context& context) {
+    Strings tools;
+    for (const auto& toolkit : context.catalog().toolkits) {
+        const auto layout = read_layout(toolkit.root, context.knowledge());
+        for (const auto& name : layout ? shim_names(*layout, context.knowledge()) : Strings()) add_once(tools, name);
+    }
+    return tools;
 }
 
 void plan_activation(const Context& context, Activation& activation) {
@@ -102,19 +112,19 @@ Error missing_tool(const Selection& selection, const std::string& name) {
     return Error(fmt::format("CUDA {} has no compiler", toolkit.name), details, exit_status::no_such_tool);
 }
 
-void renew_shims(const Context& context) {
-    Strings tools;
-    for (const auto& toolkit : context.catalog().toolkits) {
-        const auto layout = read_layout(toolkit.root, context.knowledge());
-        for (const auto& name : layout ? shim_names(*layout, context.knowledge()) : Strings()) add_once(tools, name);
-    }
+void renew_shims(Context& context) {
+    // With an older catalog, it would remove the shims of a toolkit that another process has just added.
+    const File lock = lock_store(context.store());
+    context.reload();
+    const Strings tools = registered_tools(context);
     add_shims(context.store(), context.surroundings(), context.knowledge(), tools);
     remove_other_shims(context.store(), context.knowledge(), tools);
 }
 
 bool renew_shims_if_possible(const Context& context) {
     try {
-        if (!are_shims_current(context.store(), context.surroundings())) renew_shims(context);
+        if (!are_shims_current(context.store(), context.surroundings()))
+            add_shims(context.store(), context.surroundings(), context.knowledge(), registered_tools(context));
         return true;
     } catch (const Error&) {
         return false;

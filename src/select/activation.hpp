@@ -33,8 +33,8 @@ Activation preview_activation(const Context& context, const Selection& selection
 Error missing_tool(const Selection& selection, const std::string& name);
 
 // Gives each program of each registered toolkit a shim, and removes the others.
-void renew_shims(const Context& context);
-// Only when they are missing or from another release. False when that fails.
+void renew_shims(Context& context);
+// Adds them when they are missing or from another release, and takes no lock. False when that fails.
 bool renew_shims_if_possible(const Context& context);
 
 // After entries have been added or removed: rereads the catalog, and renews the shims and the views of `toolkits`.

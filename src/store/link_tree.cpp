@@ -25,6 +25,7 @@ bool leads_to_entry(const Map& entries, const std::string& folder) {
 }
 
 void remove_strays(const LinkTree& tree, const Path& folder, const std::string& prefix) {
+    clear_abandoned_temporaries(folder);
     for (const auto& name : list_folder(folder)) {
         const std::string place = prefix + name;
         const Path path = folder / name;
@@ -32,7 +33,6 @@ void remove_strays(const LinkTree& tree, const Path& folder, const std::string& 
         const bool wanted_folder = leads_to_entry(tree.links, place) || leads_to_entry(tree.texts, place);
         const bool wanted_entry = tree.links.contains(place) || tree.texts.contains(place);
         if (real_folder && wanted_folder) {
-            if (on_windows) clear_old_temporaries(path);
             remove_strays(tree, path, place + "/");
         } else if ((real_folder || !wanted_entry) && !is_temporary_name(name)) {
             remove_tree(path);

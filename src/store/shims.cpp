@@ -111,7 +111,6 @@ void remove_other_shims(const Store& store, const Knowledge& knowledge, const St
     for (const auto& name : list_folder(store.shims())) {
         if (is_cuda_tool(knowledge, name) && !holds(wanted, tool_name(name))) remove_tree_quietly(store.shims() / name);
     }
-    clear_old_temporaries(store.shims());
 }
 
 }  // namespace cudaenv

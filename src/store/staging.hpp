@@ -6,7 +6,7 @@
 namespace cudaenv {
 
 // A private folder on the store's own disk, to build in before a rename. It is deleted with this object or, when the
-// process is killed, by the next writer.
+// process is killed, by the next command.
 class Staging {
 public:
     explicit Staging(const Store& store);

@@ -19,31 +19,71 @@ bool is_registered(const Catalog& catalog, const Path& tree) {
     return std::ranges::any_of(catalog.toolkits, inside) || std::ranges::any_of(catalog.cudnn, inside);
 }
 
+Path writers_lock_of(const Store& store) {
+    return store.root / "registry.lock";
+}
+
+void remove_orphaned_views(const Store& store, const Catalog& catalog) {
+    if (is_link(store.views())) return;
+    for (const auto& name : list_folder(store.views())) {
+        const bool is_orphan = is_valid_name(name) && std::ranges::count(catalog.toolkits, name, &Toolkit::name) == 0;
+        if (is_orphan) remove_tree_quietly(store.views() / name);
+    }
+}
+
+// The caller holds the lock.
+void settle_journal(const Store& store) {
+    const auto journal = read_file(journal_of(store));
+    if (!journal) return;
+    const Catalog committed = read_catalog(store);
+    for (const auto& line : split_lines(*journal)) {
+        const Path tree = below(store.root, line);
+        if (!is_unpacked_by_cudaenv(store, tree) || is_registered(committed, tree)) continue;
+        // The ownership file goes last, so that a kill here leaves a tree that is still known to be ours.
+        for (const auto& name : list_folder(tree)) {
+            if (name != ownership_file) remove_tree(tree / name);
+        }
+        const Staging bin(store);
+        move_path(tree, bin.folder() / "tree");
+    }
+    remove_orphaned_views(store, committed);
+    remove_tree(journal_of(store));
+}
+
 }  // namespace
 
 File lock_store(const Store& store) {
     make_folders(store.root);
-    return wait_for_lock(store.root / "registry.lock");
+    return wait_for_lock(writers_lock_of(store));
+}
+
+void clear_debris(const Store& store) {
+    clear_abandoned_staging(store);
+    for (const auto& folder : {store.root, store.shims(), store.cache(), store.selection_cache()})
+        clear_abandoned_temporaries(folder);
+    if (!is_file(journal_of(store))) return;
+    try {
+        File lock = File::open_to_append(writers_lock_of(store));
+        if (lock.try_lock()) settle_journal(store);
+    } catch (const Error&) {
+        return;
+    }
 }
 
 bool is_unpacked_by_cudaenv(const Store& store, const Path& root) {
     const Path parent = root.parent_path();
-    return (parent == store.toolkits() || parent == store.cudnn()) && is_valid_name(name_of(root)) && !is_link(root) &&
-           is_file(root / ownership_file);
+    return (parent == store.toolkits() || parent == store.cudnn()) && is_valid_name(name_of(root)) &&
+           !is_link(parent) && !is_link(root) && is_file(root / ownership_file);
 }
 
 Transaction::Transaction(Store store)
     : store_(std::move(store)), lock_(lock_store(store_)), catalog_(read_catalog(store_)) {
-    settle_journal();
-    clear_abandoned_staging(store_);
-    for (const auto& name : list_folder(store_.root)) {
-        if (is_temporary_name(name)) remove_tree_quietly(store_.root / name);
-    }
+    settle_journal(store_);
 }
 
 Transaction::~Transaction() {
     try {
-        settle_journal();
+        settle_journal(store_);
     } catch (const std::exception& problem) {
         warn(problem.what(), {"the next change of the store will try again"});
     }
@@ -53,23 +93,6 @@ void Transaction::note_in_journal(const Path& tree) {
     File journal = File::open_to_append(journal_of(store_));
     journal.write(tree.lexically_relative(store_.root).generic_string() + "\n");
     journal.flush();
-}
-
-void Transaction::settle_journal() {
-    const auto journal = read_file(journal_of(store_));
-    if (!journal) return;
-    const Catalog committed = read_catalog(store_);
-    for (const auto& line : split_lines(*journal)) {
-        const Path tree = below(store_.root, line);
-        if (!is_unpacked_by_cudaenv(store_, tree) || is_registered(committed, tree)) continue;
-        // The ownership file goes last, so that a kill here leaves a tree that is still known to be ours.
-        for (const auto& name : list_folder(tree)) {
-            if (name != ownership_file) remove_tree(tree / name);
-        }
-        const Staging bin(store_);
-        move_path(tree, bin.folder() / "tree");
-    }
-    remove_tree(journal_of(store_));
 }
 
 void Transaction::move_in(const Path& staged, const Path& wanted, const std::function<Catalog(const Path&)>& entry_at) {
@@ -100,9 +123,9 @@ Cudnn Transaction::adopt(const Path& staged, Cudnn cudnn) {
 }
 
 std::optional<std::uint64_t> Transaction::discard(const Path& root) {
-    if (!is_unpacked_by_cudaenv(store_, root) || is_registered(catalog_, root)) return std::nullopt;
-    note_in_journal(root);
-    return tree_size(root);
+    const bool goes = is_unpacked_by_cudaenv(store_, root) && !is_registered(catalog_, root);
+    note_in_journal(goes ? root : store_.views());
+    return goes ? std::optional(tree_size(root)) : std::nullopt;
 }
 
 void Transaction::commit() {
@@ -114,7 +137,7 @@ void Transaction::commit() {
     } catch (const Error& error) {
         warn(error.what());
     }
-    settle_journal();
+    settle_journal(store_);
 }
 
 }  // namespace cudaenv

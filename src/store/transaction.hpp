@@ -24,7 +24,8 @@ public:
     Toolkit adopt(const Path& staged, Toolkit toolkit);
     Cudnn adopt(const Path& staged, Cudnn cudnn);
 
-    // Deletes this tree after the commit, if cudaenv itself unpacked it and no entry has it any more.
+    // For an entry that was taken out. After the commit its views are deleted, and so is this tree, if cudaenv itself
+    // unpacked it and no entry has it any more.
     // Returns how many bytes that frees; none when the tree is not cudaenv's.
     std::optional<std::uint64_t> discard(const Path& root);
 
@@ -33,7 +34,6 @@ public:
 private:
     void move_in(const Path& staged, const Path& wanted, const std::function<Catalog(const Path&)>& entry_at);
     void note_in_journal(const Path& tree);
-    void settle_journal();
 
     Store store_;
     File lock_;
@@ -48,5 +48,8 @@ bool is_unpacked_by_cudaenv(const Store& store, const Path& root);
 
 // The lock that every writer holds.
 File lock_store(const Store& store);
+
+// Deletes what killed processes left in the store. It never waits or fails: what stays is the next writer's to clear.
+void clear_debris(const Store& store);
 
 }  // namespace cudaenv

@@ -86,7 +86,8 @@ Value parse_toml(std::string_view bytes, const std::string& file) {
     try {
         return from_node(toml::parse(text), std::make_shared<const std::string>(file));
     } catch (const toml::parse_error& problem) {
-        throw Error(fmt::format("{}, line {}: {}", file, problem.source().begin.line, problem.description()));
+        const auto cause = is_utf8(text) ? problem.description() : "it is in a legacy code page; save it as UTF-8";
+        throw Error(fmt::format("{}, line {}: {}", file, problem.source().begin.line, cause));
     }
 }
 

@@ -3,7 +3,6 @@ import json
 import os
 import pty
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -210,11 +209,3 @@ def test_locked_fails_when_the_lock_and_the_pin_disagree(machine, lock):
 def test_a_lock_cannot_choose_the_host_or_leave_the_folder(machine, lock, path):
     write(lock, lock.read_text().replace('"/compute/', f'"{path}'))
     assert "a plain path" in machine.run("install", "--dry-run", status=1).stderr
-
-
-def test_the_fixtures_of_format_1_still_open(machine):
-    fixtures = Path(__file__).parents[1] / "fixtures/format-1"
-    for name in ("cuda-version", "cuda-version.lock"):
-        write(machine.work / f".{name}", (fixtures / name).read_bytes())
-    plan = machine.json("install", "--locked", "--dry-run", env={"CUDAENV_MIRROR": "file:///absent"})
-    assert (plan["toolkit"]["version"], plan["cudnn"]["version"]) == ("12.4.1", "8.9.6")

@@ -23,7 +23,7 @@ def nvcc(path, version):
         f"""#!/bin/sh
 case $1 in
     --dryrun) echo "#\\$ TOP=${{0%/*}}/.." ;;
-    --self) echo "$0" ;;
+    --self) printf '%s\\n' "$0" ;;
     --version) echo 'Cuda compilation tools, release {major}.{minor}, V{version}' ;;
     *) echo {version} "$@" ;;
 esac

@@ -9,6 +9,7 @@ namespace {
 
 int local(Context& context, const Arguments& arguments) {
     const Path file = context.surroundings().working_folder() / pin_file_name;
+    clear_abandoned_temporaries(file.parent_path());
     if (read_unset(arguments)) {
         if (is_folder(file)) throw Error(fmt::format("{} is a folder, so it has been left alone", file));
         tell(is_present(file) ? fmt::format("Removed {}", file) : fmt::format("There is no {}", file));

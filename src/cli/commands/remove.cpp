@@ -3,7 +3,6 @@
 #include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "store/transaction.hpp"
-#include "store/view.hpp"
 
 namespace cudaenv {
 namespace {
@@ -40,7 +39,6 @@ int remove(Context& context, const Arguments& arguments) {
         });
         freed = transaction.discard(toolkit.root);
         transaction.commit();
-        remove_tree_quietly(views_of(context.store(), toolkit));
     }
     refresh_derived_files(context, [](const Toolkit&) { return false; });
     tell(freed ? fmt::format("Removed CUDA {} and freed {}", toolkit.name, human_size(*freed))

@@ -20,14 +20,14 @@ bool edit(const Path& file,
     } catch (const Error& error) {
         throw error.within(fmt::format("in {}, which has been left as it is", file));
     }
-    clear_old_temporaries(real_path(file).parent_path());
+    clear_abandoned_temporaries(real_path(file).parent_path());
     if (edited == content) return false;
     if (!edited) {
         remove_tree(real_path(file));
         return true;
     }
     make_folders(file.parent_path());
-    replace_file(file, *edited);
+    replace_users_file(file, *edited);
     return true;
 }
 

@@ -79,6 +79,8 @@ void CacheEntry::discard() const {
 CleanedCache clean_download_cache(const Store& store) {
     CleanedCache cleaned;
     for (const auto& name : list_folder(downloads_in(store))) {
+        // The folder may be a link to a larger disk, with other things on it.
+        if (!matches_any({"sha256-*", "md5-*", "address-*"}, name)) continue;
         const Path entry = downloads_in(store) / name;
         const auto lock = try_lock_entry(entry);
         (lock ? cleaned.freed : cleaned.in_use) += is_folder(entry) ? tree_size(entry) : stamp_of(entry).size;

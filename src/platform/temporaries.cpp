@@ -1,0 +1,48 @@
+#include "platform/temporaries.hpp"
+
+#include <random>
+
+#include "platform/files.hpp"
+#include "platform/host.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::string_view temporary_marker = ".cudaenv-new-";
+
+const std::string& own_scope() {
+    static const std::string scope = quick_hash(process_scope()).substr(0, 6);
+    return scope;
+}
+
+bool is_abandoned(const Path& temporary) {
+    const Strings maker = split(after(name_of(temporary), temporary_marker), '-');
+    const auto process = maker.size() == 3 && maker[0] == own_scope() ? parse_number(maker[1]) : std::nullopt;
+    if (process && *process != own_process_number()) return !is_running(static_cast<std::uint32_t>(*process));
+    return !is_link(temporary) &&
+           stamp_of(temporary).changed < std::chrono::system_clock::now() - std::chrono::minutes(1);
+}
+
+}  // namespace
+
+Path temporary_beside(const Path& path) {
+    return path.parent_path() / fmt::format(".{}{}{}-{}-{}", name_of(path), temporary_marker, own_scope(),
+                                            own_process_number(), random_name().substr(0, 8));
+}
+
+bool is_temporary_name(std::string_view name) {
+    return contains(name, temporary_marker);
+}
+
+void clear_abandoned_temporaries(const Path& folder) {
+    for (const auto& name : list_folder(folder)) {
+        if (is_temporary_name(name) && is_abandoned(folder / name)) remove_tree_quietly(folder / name);
+    }
+}
+
+std::string random_name() {
+    std::random_device source;
+    return fmt::format("{:08x}{:08x}", source(), source());
+}
+
+}  // namespace cudaenv

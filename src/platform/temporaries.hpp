@@ -1,0 +1,15 @@
+#pragma once
+
+#include "platform/path.hpp"
+
+namespace cudaenv {
+
+// A new hidden name in the folder of `path`. It says which process chose it.
+Path temporary_beside(const Path& path);
+bool is_temporary_name(std::string_view name);
+// Deletes those in `folder` whose process has ended. Another machine's are given a minute instead.
+void clear_abandoned_temporaries(const Path& folder);
+
+std::string random_name();
+
+}  // namespace cudaenv

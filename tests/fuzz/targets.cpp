@@ -1,0 +1,179 @@
+#include "targets.hpp"
+
+#include <boost/filesystem/operations.hpp>
+
+#include "archive/unpack.hpp"
+#include "core/applied.hpp"
+#include "core/lock_file.hpp"
+#include "core/pin.hpp"
+#include "diagnose/explain/explain.hpp"
+#include "diagnose/inspect/binary.hpp"
+#include "diagnose/inspect/build_record.hpp"
+#include "diagnose/inspect/system_libraries.hpp"
+#include "diagnose/match/requirement.hpp"
+#include "discover/cudnn_files.hpp"
+#include "install/installers/payload.hpp"
+#include "install/manifest.hpp"
+#include "knowledge/compilers.hpp"
+#include "platform/files.hpp"
+#include "shell/startup_file.hpp"
+#include "store/catalog_file.hpp"
+#include "util/encoding.hpp"
+
+namespace cudaenv {
+namespace {
+
+void require(bool holds_true, const char* invariant) {
+    if (!holds_true) throw std::logic_error(invariant);
+}
+
+// For reading back what cudaenv wrote, where an Error is no fair refusal.
+template <class Read>
+auto accepted(Read read) {
+    try {
+        return read();
+    } catch (const Error& error) {
+        throw std::logic_error(std::string("its own output is refused: ") + error.what());
+    }
+}
+
+const Knowledge& built_in() {
+    static const Knowledge knowledge;
+    return knowledge;
+}
+
+void pin(std::string_view input) {
+    const Choice choice = parse_pin(input, "pin").choice;
+    require(accepted([&] { return parse_pin(format_pin(choice, input), "pin").choice; }) == choice, "a pin is kept");
+}
+
+void spec(std::string_view input) {
+    const Spec parsed = Spec::parse(input);
+    require(is_valid_name(parsed.text), "a spec is safe in every shell");
+    require(accepted([&] { return Spec::parse(parsed.text); }) == parsed, "a spec's spelling means the same");
+    CudnnSpec::parse(input);
+}
+
+void lock(std::string_view input) {
+    const LockFile parsed = parse_lock_file(input, "lock");
+    for (const auto& file : parsed.files)
+        require(file.path.starts_with('/') && !contains(file.path + "/", "/../"), "a lock stays on the host");
+    const std::string text = format_lock_file(parsed);
+    require(accepted([&] { return format_lock_file(parse_lock_file(text, "lock")); }) == text, "a lock is kept");
+}
+
+void registry(std::string_view input) {
+    const Store store{"/store"};
+    const Catalog parsed = parse_catalog(input, store);
+    const Catalog again = accepted([&] { return parse_catalog(format_catalog(parsed, store), store); });
+    require(again.toolkits.size() == parsed.toolkits.size() && again.global == parsed.global, "entries are kept");
+}
+
+void header(std::string_view input) {
+    defined_number(input, "CUDNN_MAJOR");
+    for (const auto family : {CompilerFamily::gcc, CompilerFamily::clang, CompilerFamily::msvc})
+        range_in_host_config(input, family);
+    for (const auto& package : built_in().rows("inspect", "python_package")) parse_build_record(input, package);
+    requires_cuda_wheels(input);
+}
+
+void binary(std::string_view input) {
+    parse_loader_cache(input);
+    parse_binary(input);
+}
+
+void installer(std::string_view input) {
+    accepted([&] { return parse_makeself_header(input); });
+    accepted([&] { return find_7z_payload(input); });
+}
+
+void manifest(std::string_view input) {
+    labels_in_listing(input);
+    const Value document = parse_json(input, "manifest");
+    for (const auto& component : document.keys()) {
+        const auto part = part_in_manifest(document, "/redist/", component, "linux-x86_64", "cuda12");
+        require(!part || is_plain_path(part->download.path()), "a manifest stays on the host");
+    }
+}
+
+void log(std::string_view input) {
+    accepted([&] { return explain::explain_log(built_in(), {}, input); });
+    const std::string shown = printable(input);
+    require(is_utf8(shown) && std::ranges::none_of(shown, is_control), "no control character is shown");
+}
+
+void requirements(std::string_view input) {
+    for (const auto& requirement : parse_requirements_file(input, false).requirements) {
+        requirement.allows({1, 4});
+        requirement.cuda();
+    }
+    parse_requirement(input);
+}
+
+void receipt(std::string_view input) {
+    Variables variables(Variables::Map{{"PATH", "a:b"}, {receipt_variable, std::string(input)}});
+    const Variables undone = without_plan(variables);
+    for (const auto& entry : undone.all()) require(is_valid_name("x" + entry.first), "a name is safe as shell code");
+    for_undoing_only(input);
+}
+
+void start_up(std::string_view input) {
+    const std::string content(input);
+    if (without_block(content) != content) return;
+    const std::string edited = with_block(content, "load\n");
+    require(accepted([&] { return without_block(edited); }) == content, "undoing restores every byte");
+}
+
+struct Scratch {
+    Path folder = boost::filesystem::temp_directory_path() / random_name();
+
+    Scratch() { make_folders(folder); }
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch() { remove_tree_quietly(folder); }
+};
+
+void archive(std::string_view input) {
+    const Scratch scratch;
+    const Path tree = scratch.folder / "tree";
+    File::create(scratch.folder / "archive").write(input);
+    unpack_archive({scratch.folder / "archive"}, tree, {.limits = {.bytes = 1U << 20U, .entries = 64}});
+    require(list_folder(scratch.folder) == Strings{"archive", "tree"}, "nothing is written beside the tree");
+    walk_tree(tree,
+              [&](const Path& path) { require(is_within(real_path(path), real_path(tree)), "no link leads out"); });
+}
+
+const std::map<std::string, void (*)(std::string_view)>& targets() {
+    static const std::map<std::string, void (*)(std::string_view)> all{{"archive", archive},
+                                                                       {"binary", binary},
+                                                                       {"header", header},
+                                                                       {"installer", installer},
+                                                                       {"lock", lock},
+                                                                       {"log", log},
+                                                                       {"manifest", manifest},
+                                                                       {"pin", pin},
+                                                                       {"receipt", receipt},
+                                                                       {"registry", registry},
+                                                                       {"requirements", requirements},
+                                                                       {"spec", spec},
+                                                                       {"start-up", start_up}};
+    return all;
+}
+
+}  // namespace
+
+Strings fuzz_target_names() {
+    Strings names;
+    for (const auto& target : targets()) names.push_back(target.first);
+    return names;
+}
+
+void run_fuzz_target(const std::string& name, std::string_view input) {
+    try {
+        targets().at(name)(input);
+    } catch (const Error& refusal) {
+        require(*refusal.what() != '\0', "a refusal gives its cause");
+    }
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,48 @@
+"""What a release stored must open in every later one. Add a folder of fixtures for a new format; never change one."""
+import shutil
+
+import pytest
+
+from support import toolkits
+from support.machine import SOURCE, snapshot, write
+
+FORMAT_1 = SOURCE / "tests/fixtures/format-1"
+
+
+@pytest.fixture(autouse=True)
+def store(machine):
+    shutil.copytree(FORMAT_1 / "store", machine.store)
+    toolkits.nvidia(machine.store / "toolkits/12.4.1", "12.4.131")
+    tree = machine.store / "cudnn/8.9.6-cuda12"
+    toolkits.cudnn(tree / "include", tree / "lib", "8.9.6")
+
+
+def test_the_store_opens_whole_and_reading_changes_nothing(machine):
+    before = snapshot(machine.store)
+    listed = machine.json("list")
+    assert {(entry["name"], entry["version"], entry["root"]) for entry in listed["toolkits"]} == {
+        ("old", "10.0.130", "/opt/cudaenv-fixture/cuda-10.0"),
+        ("12.4.1", "12.4.1", str(machine.store / "toolkits/12.4.1")),
+    }
+    assert [(entry["version"], entry["cuda"]) for entry in listed["cudnn"]] == [("8.9.6", "12")]
+    assert snapshot(machine.store) == before
+    current = machine.json("current")
+    assert (current["origin"], current["cudnn"]["version"], current["library_path"]) == ("global", "8.9.6", False)
+    assert machine.run("exec", "--", "nvcc").stdout == "12.4.131\n"
+
+
+def test_a_change_keeps_the_rest_and_its_trees_are_still_known_as_cudaenvs(machine):
+    assert "freed" in machine.run("remove", "12.4").stderr
+    registry = (machine.store / "registry.toml").read_text()
+    assert "/opt/cudaenv-fixture/g++-7" in registry and "linux-aarch64" in registry
+    (machine.store / "registry.toml").unlink()
+    (machine.store / "registry.toml.last-good").unlink()
+    assert "8.9.6-cuda12" in machine.run("repair").stderr
+
+
+def test_the_pin_and_the_lock_open(machine):
+    shutil.rmtree(machine.store)
+    for name in ("cuda-version", "cuda-version.lock"):
+        write(machine.work / f".{name}", (FORMAT_1 / name).read_bytes())
+    plan = machine.json("install", "--locked", "--dry-run")
+    assert (plan["toolkit"]["version"], plan["cudnn"]["version"]) == ("12.4.1", "8.9.6")
