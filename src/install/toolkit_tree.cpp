@@ -96,6 +96,7 @@ Toolkit register_staged(Context& context, const Path& staged, const Version& exp
     Toolkit toolkit = checked_toolkit(context.knowledge(), staged, expected);
     toolkit.root.clear();
     flush_tree(staged);
+    throw_if_interrupted();
     {
         Transaction transaction(context.store());
         auto& toolkits = transaction.catalog().toolkits;

@@ -27,13 +27,14 @@ KILLS_OF_EACH = 40
 class Trial:
     """One command, run again and again from the same start."""
 
-    def __init__(self, machine, name):
+    def __init__(self, machine, name, every_thread):
         self.machine, self.command = machine, COMMANDS[name]
+        self.threads = ["-f"] if every_thread else []
         self.saved = machine.folder / "saved-home"
         self.prepare(name)
         shutil.copytree(machine.home, self.saved, symlinks=True)
         self.old = stored.lasting(machine)
-        self.traced("-f", "-e", f"trace={CHANGING_CALLS}")
+        self.traced("-e", f"trace={CHANGING_CALLS}")
         self.new = stored.lasting(machine)
         assert self.new != self.old
         self.moments = self.read_moments()
@@ -53,32 +54,32 @@ class Trial:
     def traced(self, *options, status=0):
         shutil.rmtree(self.machine.home)
         shutil.copytree(self.saved, self.machine.home, symlinks=True)
-        strace = (need("strace"), "-o", self.machine.folder / "trace", *options)
+        strace = (need("strace"), *self.threads, "-o", self.machine.folder / "trace", *options)
         # LeakSanitizer cannot work under a tracer.
         without_leak_check = {"LSAN_OPTIONS": "detect_leaks=0"}
         return self.machine.spawn(*strace, self.machine.program, *self.command, status=status, env=without_leak_check)
 
     def read_moments(self):
         """Each is a system call and its number, which strace counts for each thread."""
-        calls = re.findall(r"^(\d+) +(\w+)\(", (self.machine.folder / "trace").read_text(), re.M)
+        calls = re.findall(r"^(\d*) *(\w+)\(", (self.machine.folder / "trace").read_text(), re.M)
         counts = collections.Counter(calls)
         return sorted({(call, number + 1) for (_, call), count in counts.items() for number in range(count)})
 
-    def signalled(self, signal, count, *options):
+    def signalled(self, signal, count):
         """Yields each moment with the exit status, after the command has got the signal there."""
         moments = random.Random(f"{self.command}{signal}").sample(self.moments, len(self.moments))
         # A short command has fewer moments than that, so some come twice.
         for call, number in (moments * count)[:count]:
             inject = f"inject={call}:signal={signal}:when={number}"
-            result = self.traced(*options, "-e", f"trace={call}", "-e", inject, status=None)
+            result = self.traced("-e", f"trace={call}", "-e", inject, status=None)
             yield (call, number), result.returncode
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_kill_leaves_the_old_state_or_the_new_and_the_next_command_clears_up(machine, name):
-    trial = Trial(machine, name)
+    trial = Trial(machine, name, every_thread=True)
     outcomes = collections.Counter()
-    for moment, status in trial.signalled("KILL", KILLS_OF_EACH, "-f"):
+    for moment, status in trial.signalled("KILL", KILLS_OF_EACH):
         machine.run("list", timeout=20)
         state = stored.lasting(machine)
         assert state in (trial.old, trial.new), moment
@@ -95,9 +96,9 @@ def test_a_kill_leaves_the_old_state_or_the_new_and_the_next_command_clears_up(m
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_ctrl_c_cleans_up_by_itself(machine, name):
-    trial = Trial(machine, name)
+    # One for each thread would be a second Ctrl-C, which ends the program at once.
+    trial = Trial(machine, name, every_thread=False)
     statuses = set()
-    # In the first thread alone, since a second Ctrl-C ends the program at once.
     for moment, status in trial.signalled("INT", 10):
         statuses.add(status)
         assert stored.debris(machine) + list(machine.home.glob(".*.cudaenv-new-*")) == [], moment
