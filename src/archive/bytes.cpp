@@ -86,6 +86,10 @@ void FileBytes::seek(std::uint64_t position) {
     forget_peeked();
 }
 
+std::unique_ptr<FileBytes> FileBytes::reopened() const {
+    return std::make_unique<FileBytes>(File::open(file_.path()), offset_, size_);
+}
+
 std::size_t FileBytes::fill(std::span<char> buffer) {
     const auto wanted = static_cast<std::size_t>(std::min<std::uint64_t>(buffer.size(), size_ - position_));
     const std::size_t got = file_.read_at(offset_ + position_, buffer.first(wanted));

@@ -42,6 +42,9 @@ public:
     std::uint64_t size() const { return size_; }
     std::uint64_t position() const { return position_; }
     void seek(std::uint64_t position);
+    // The same part from its start, for another thread. It tells no listener until count_reads_like().
+    std::unique_ptr<FileBytes> reopened() const;
+    void count_reads_like(const FileBytes& other) { on_read_ = other.on_read_; }
 
 private:
     std::size_t fill(std::span<char> buffer) override;
@@ -58,6 +61,9 @@ std::unique_ptr<ByteStream> read_ahead(ByteStream& source);
 
 // Decompresses with zlib itself, because libarchive ignores gzip's checksum. `source` must outlive it.
 std::unique_ptr<ByteStream> gunzip(ByteStream& source);
+
+// Decompresses with liblzma itself, which can limit its memory and share the blocks among threads.
+std::unique_ptr<ByteStream> unxz(ByteStream& source);
 
 Error damaged_archive(std::string_view reason);
 

@@ -1,11 +1,9 @@
 #include "archive/reader.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <clocale>
 #include <cstdio>
 
+#include "archive/libarchive.hpp"
 #include "platform/host.hpp"
 
 namespace cudaenv {
@@ -47,9 +45,8 @@ ArchiveEntry describe(archive_entry* header) {
 int enable(archive* handle, Format format) {
     switch (format) {
         case Format::gzip:
-            return archive_read_support_filter_gzip(handle);
         case Format::xz:
-            return archive_read_support_filter_xz(handle);
+            break;  // unwrap() does not bring these here
         case Format::zstd:
             return archive_read_support_filter_zstd(handle);
         case Format::bzip2:
@@ -172,6 +169,7 @@ std::size_t ArchiveReader::read(std::span<char> buffer) {
 
 std::unique_ptr<ByteStream> unwrap(ByteStream& source, Format format) {
     if (format == Format::gzip) return gunzip(source);
+    if (format == Format::xz) return unxz(source);
     return std::make_unique<Unwrapped>(source, format);
 }
 

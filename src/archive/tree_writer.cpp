@@ -28,7 +28,13 @@ TreeWriter::TreeWriter(Path root, const UnpackOptions& options) : root_(std::mov
 }
 
 void TreeWriter::require_room(std::uint64_t bytes) const {
-    if (bytes > options_.limits.bytes - bytes_) throw past_limit(human_size(options_.limits.bytes) + " unpacked");
+    const std::uint64_t limit = options_.limits.bytes;
+    if (bytes > limit - std::min(limit, bytes_.load())) throw past_limit(human_size(limit) + " unpacked");
+}
+
+void TreeWriter::count(std::uint64_t bytes) {
+    require_room(bytes);
+    bytes_ += bytes;
 }
 
 void TreeWriter::announce(std::uint64_t size) {
@@ -38,17 +44,14 @@ void TreeWriter::announce(std::uint64_t size) {
 }
 
 void TreeWriter::pass_over(ByteStream& content) {
-    for (auto piece = content.next(); !piece.empty(); piece = content.next()) {
-        require_room(piece.size());
-        bytes_ += piece.size();
-    }
+    for (auto piece = content.next(); !piece.empty(); piece = content.next()) count(piece.size());
 }
 
-void TreeWriter::copy(ByteStream& content, File file) {
+void TreeWriter::fill_file(const Path& path, ByteStream& content, bool executable) {
+    File file = File::create(path, executable);
     std::uint64_t unflushed = 0;
     for (auto piece = content.next(); !piece.empty(); piece = content.next()) {
-        require_room(piece.size());
-        bytes_ += piece.size();
+        count(piece.size());
         file.write(piece);
         unflushed += piece.size();
         if (unflushed >= flush_step) {
@@ -89,10 +92,14 @@ void TreeWriter::add_folder(const std::string& path) {
     if (!path.empty()) claim(path, Use::folder);
 }
 
-Path TreeWriter::write_file(const std::string& path, ByteStream& content, bool executable) {
+Path TreeWriter::reserve_file(const std::string& path) {
     claim(path, Use::file);
-    Path file = below(root_, path);
-    copy(content, File::create(file, executable));
+    return below(root_, path);
+}
+
+Path TreeWriter::write_file(const std::string& path, ByteStream& content, bool executable) {
+    Path file = reserve_file(path);
+    fill_file(file, content, executable);
     return file;
 }
 
@@ -100,7 +107,7 @@ void TreeWriter::refill_file(const std::string& path, ByteStream& content, bool 
     const Path file = below(root_, path);
     if (!is_file(file)) throw unsafe_entry(path, "is linked to, but is no file of the archive");
     remove_tree(file);
-    copy(content, File::create(file, executable));
+    fill_file(file, content, executable);
 }
 
 void TreeWriter::hold_link(const std::string& path, const std::string& target) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <unordered_map>
 
 #include "archive/bytes.hpp"
@@ -20,6 +21,9 @@ public:
 
     void add_folder(const std::string& path);
     Path write_file(const std::string& path, ByteStream& content, bool executable);
+    // write_file() in two steps, of which the second may run on any thread.
+    Path reserve_file(const std::string& path);
+    void fill_file(const Path& path, ByteStream& content, bool executable);
     void refill_file(const std::string& path, ByteStream& content, bool executable);
     void add_symbolic_link(const std::string& path, const std::string& target);
     void add_hard_link(const std::string& path, const std::string& target);
@@ -36,14 +40,14 @@ private:
     void claim(const std::string& path, Use use);
     void check_name(const std::string& path) const;
     void require_room(std::uint64_t bytes) const;
-    void copy(ByteStream& content, File file);
+    void count(std::uint64_t bytes);
     void hold_link(const std::string& path, const std::string& target);
     std::string resolve(const std::string& link) const;
     void copy_for_link(const Path& from, const std::string& path);
 
     Path root_;
     const UnpackOptions& options_;
-    std::uint64_t bytes_ = 0;
+    std::atomic<std::uint64_t> bytes_ = 0;
     std::size_t entries_ = 0;
     std::size_t link_text_ = 0;
     std::unordered_map<std::size_t, Claim> claims_;  // by hash, so that long names cost no memory

@@ -3,6 +3,7 @@
 #include "archive/entry_names.hpp"
 #include "archive/reader.hpp"
 #include "archive/tree_writer.hpp"
+#include "archive/zip_entries.hpp"
 #include "platform/files.hpp"
 
 namespace cudaenv {
@@ -37,12 +38,31 @@ private:
         } else if (needs_seeking(format) && dynamic_cast<FileBytes*>(&source) == nullptr) {
             unpack_from_copy(source, level);
         } else {
-            ArchiveReader reader(source, format);
-            EntryBytes content(reader);
-            while (const auto entry = reader.next_entry()) take(*entry, content, level);
+            unpack_entries(source, format, level);
         }
         // Checksums come last, after the last entry.
         if (!needs_seeking(format)) tree_.pass_over(source);
+    }
+
+    void unpack_entries(ByteStream& source, Format format, const Level& level) {
+        // Each pending entry costs another pass over the zip's directory, so only a few large ones wait.
+        constexpr std::uint64_t large = std::uint64_t{4} << 20;
+        constexpr std::size_t most_pending = 64;
+        std::vector<PendingEntry> pending;
+        {
+            ArchiveReader reader(source, format);
+            EntryBytes content(reader);
+            for (std::size_t number = 0; const auto entry = reader.next_entry(); ++number) {
+                const auto file = take(*entry, content, level);
+                if (!file) continue;
+                if (format == Format::zip && entry->size >= large && pending.size() < most_pending) {
+                    pending.push_back({number, entry->size, *file, entry->executable});
+                } else {
+                    tree_.fill_file(*file, content, entry->executable);
+                }
+            }
+        }
+        if (!pending.empty()) write_zip_entries(dynamic_cast<FileBytes&>(source), std::move(pending), tree_);
     }
 
     void unpack_from_copy(ByteStream& source, const Level& level) {
@@ -59,7 +79,8 @@ private:
         return placement;
     }
 
-    void take(const ArchiveEntry& entry, ByteStream& content, const Level& level) {
+    // For a plain file it returns where the content has yet to be written.
+    std::optional<Path> take(const ArchiveEntry& entry, ByteStream& content, const Level& level) {
         throw_if_interrupted();
         tree_.announce(entry.size);
         const auto [action, path] = place(entry.name, level);
@@ -82,8 +103,9 @@ private:
         } else if (action == Action::unpack) {
             unpack(content, {path, level.nesting + 1});
         } else {
-            tree_.write_file(path, content, entry.executable);
+            return tree_.reserve_file(path);
         }
+        return std::nullopt;
     }
 
     const UnpackOptions& options_;

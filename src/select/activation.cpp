@@ -75,6 +75,7 @@ std::optional<Path> Activation::tool(const std::string& name) const {
 Activation activate(const Context& context, const Request& request) {
     const bool is_system = request.choice.toolkit.kind == Spec::Kind::system;
     Activation activation{resolve(is_system ? Catalog() : context.catalog(), request)};
+    context.cache_catalog();
     if (is_system) return activation;
     try {
         activation.locations = locate(context, activation.selection);
@@ -135,6 +136,7 @@ void refresh_derived_files(Context& context, const std::function<bool(const Tool
     context.reload();
     warn_of_failure([&] { renew_shims(context); });
     warn_of_failure([&] { renew_published_choice(context); });
+    context.cache_catalog();
     for (const auto& toolkit : context.catalog().toolkits) {
         if (toolkits(toolkit) && is_folder(toolkit.root)) warn_of_failure([&] { build_views(context, toolkit); });
     }

@@ -1,18 +1,18 @@
 #include "select/context.hpp"
 
-#include "store/catalog_file.hpp"
+#include "store/catalog_cache.hpp"
 
 namespace cudaenv {
 namespace {
 
 template <class Entry>
-void take_entries(std::vector<Entry>& from, bool from_site, std::vector<Entry>& into) {
-    const std::string platform = host_platform();
-    into.reserve(into.size() + from.size());
-    for (auto& entry : from) {
-        entry.from_site = from_site;
-        if (entry.platform == platform) into.push_back(std::move(entry));
-    }
+void keep_this_platform(std::vector<Entry>& entries) {
+    std::erase_if(entries, [platform = host_platform()](const Entry& entry) { return entry.platform != platform; });
+}
+
+template <class Entry>
+void add_site_entries(std::vector<Entry>& from, std::vector<Entry>& into) {
+    for (auto& entry : from) into.emplace_back(std::move(entry)).from_site = true;
 }
 
 }  // namespace
@@ -38,17 +38,21 @@ const Knowledge& Context::knowledge() const {
 
 const Catalog& Context::catalog() const {
     if (catalog_) return *catalog_;
-    Catalog own = read_catalog(store());
-    Catalog visible{.global = own.global};
-    take_entries(own.toolkits, false, visible.toolkits);
-    take_entries(own.cudnn, false, visible.cudnn);
+    CachedCatalog own = read_cached_catalog(store());
+    cache_renewal_ = std::move(own.renewal);
     if (const auto shared = site()) {
-        Catalog theirs = read_catalog(*shared);
-        take_entries(theirs.toolkits, true, visible.toolkits);
-        take_entries(theirs.cudnn, true, visible.cudnn);
+        Catalog theirs = read_cached_catalog(*shared).catalog;
+        add_site_entries(theirs.toolkits, own.catalog.toolkits);
+        add_site_entries(theirs.cudnn, own.catalog.cudnn);
         site_choice_ = theirs.global;
     }
-    return catalog_.emplace(std::move(visible));
+    keep_this_platform(own.catalog.toolkits);
+    keep_this_platform(own.catalog.cudnn);
+    return catalog_.emplace(std::move(own.catalog));
+}
+
+void Context::cache_catalog() const {
+    if (!cache_renewal_.empty()) renew_catalog_cache(store(), std::exchange(cache_renewal_, {}));
 }
 
 const std::optional<Choice>& Context::site_choice() const {

@@ -20,6 +20,8 @@ public:
     // This platform's entries: the user's, then the site's. `global` is the user's own.
     const Catalog& catalog() const;
     const std::optional<Choice>& site_choice() const;
+    // Makes the next process read the catalog quickly. It writes only when the catalog has changed.
+    void cache_catalog() const;
     // Call after a transaction.
     void reload() { catalog_.reset(); }
 
@@ -29,6 +31,7 @@ private:
     mutable std::optional<Knowledge> knowledge_;
     mutable std::optional<Catalog> catalog_;
     mutable std::optional<Choice> site_choice_;
+    mutable std::string cache_renewal_;
 };
 
 }  // namespace cudaenv

@@ -5,34 +5,10 @@ from support import mirror
 from support.machine import write
 from support.server import Server
 
-# In the form of NVIDIA's own; conda's profile is written for conda's layout.
-PROFILE = """TOP = $(_HERE_)/..
-NVVMIR_LIBRARY_DIR = $(TOP)/$(_NVVM_BRANCH_)/libdevice
-PATH += $(TOP)/$(_NVVM_BRANCH_)/bin:$(_HERE_):
-INCLUDES += "-I$(TOP)/$(_TARGET_DIR_)/include" $(_SPACE_)
-LIBRARIES =+ $(_SPACE_) "-L$(TOP)/$(_TARGET_DIR_)/lib$(_TARGET_SIZE_)"
-"""
-
 
 def test_install_then_verify_passes_for_a_pinned_project(machine, real):
-    conda = real / "cuda-12.4"
-
-    def nvcc(top):
-        for part in ("bin", "nvvm"):
-            shutil.copytree(conda / part, top / part, ignore=shutil.ignore_patterns("libnvvm.so*", "nvcc.profile"))
-        write(top / "bin/nvcc.profile", PROFILE)
-
-    def cudart(top):
-        for part in ("include", "lib"):
-            shutil.copytree(
-                conda / "targets/x86_64-linux" / part,
-                top / part,
-                symlinks=True,
-                ignore=shutil.ignore_patterns("libnvptxcompiler*"),
-            )
-
     served = machine.folder / "served"
-    mirror.toolkit(served, "12.4.1", "12.4.131", {"cuda_nvcc": nvcc, "cuda_cudart": cudart})
+    mirror.toolkit(served, "12.4.1", "12.4.131", mirror.real_components(real))
     package = next(path for path in (real / ".mamba").rglob("cudnn-8.9.7.29-*") if path.is_dir())
     top = machine.folder / "cudnn-linux-x86_64-8.9.7.29_cuda12-archive"
     # The parts that only a convolution loads would take minutes to pack.

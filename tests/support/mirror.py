@@ -1,12 +1,22 @@
 """Fills a folder as NVIDIA's redistribution service is laid out."""
 import hashlib
 import json
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 from support import archives, toolkits
 from support.machine import write
+
+QUICK_XZ = "-0 -T0"
+# In the form of NVIDIA's own; conda's profile is written for conda's layout.
+PROFILE = """TOP = $(_HERE_)/..
+NVVMIR_LIBRARY_DIR = $(TOP)/$(_NVVM_BRANCH_)/libdevice
+PATH += $(TOP)/$(_NVVM_BRANCH_)/bin:$(_HERE_):
+INCLUDES += "-I$(TOP)/$(_TARGET_DIR_)/include" $(_SPACE_)
+LIBRARIES =+ $(_SPACE_) "-L$(TOP)/$(_TARGET_DIR_)/lib$(_TARGET_SIZE_)"
+"""
 
 
 def entries_of(folder):
@@ -32,10 +42,10 @@ def manifest(mirror, product, label, components):
     )
 
 
-def pack(folder):
+def pack(folder, xz=QUICK_XZ):
     """A tar.xz of one folder, with its permissions and links."""
     return subprocess.run(
-        ["tar", "-C", folder.parent, "-I", "xz -0 -T0", "-c", folder.name], capture_output=True, check=True
+        ["tar", "-C", folder.parent, "-I", f"xz {xz}", "-c", folder.name], capture_output=True, check=True
     ).stdout
 
 
@@ -58,7 +68,28 @@ def stand_in_components(version):
     }
 
 
-def toolkit(mirror, release, version, components=None):
+def real_components(real):
+    """The real nvcc and runtime of 12.4."""
+    conda = real / "cuda-12.4"
+
+    def nvcc(top):
+        for part in ("bin", "nvvm"):
+            shutil.copytree(conda / part, top / part, ignore=shutil.ignore_patterns("libnvvm.so*", "nvcc.profile"))
+        write(top / "bin/nvcc.profile", PROFILE)
+
+    def cudart(top):
+        for part in ("include", "lib"):
+            shutil.copytree(
+                conda / "targets/x86_64-linux" / part,
+                top / part,
+                symlinks=True,
+                ignore=shutil.ignore_patterns("libnvptxcompiler*"),
+            )
+
+    return {"cuda_nvcc": nvcc, "cuda_cudart": cudart}
+
+
+def toolkit(mirror, release, version, components=None, xz=QUICK_XZ):
     """`components` maps each name to a function that fills its folder. The default is a stand-in toolkit."""
     listed = {}
     for name, fill in (components or stand_in_components(version)).items():
@@ -66,7 +97,7 @@ def toolkit(mirror, release, version, components=None):
             top = Path(temporary) / f"{name}-linux-x86_64-{version}-archive"
             write(top / "LICENSE", name)
             fill(top)
-            content = pack(top)
+            content = pack(top, xz)
         listed[name] = {
             "name": name,
             "version": version,

@@ -1,9 +1,18 @@
 #include <openssl/evp.h>
 
 #include "install/download/digest.hpp"
+#include "platform/late_function.hpp"
 
 namespace cudaenv {
 namespace {
+
+CUDAENV_LATE(CUDAENV_LIBCRYPTO, EVP_DigestFinal_ex);
+CUDAENV_LATE(CUDAENV_LIBCRYPTO, EVP_DigestInit_ex);
+CUDAENV_LATE(CUDAENV_LIBCRYPTO, EVP_DigestUpdate);
+CUDAENV_LATE(CUDAENV_LIBCRYPTO, EVP_MD_CTX_free);
+CUDAENV_LATE(CUDAENV_LIBCRYPTO, EVP_MD_CTX_new);
+CUDAENV_LATE(CUDAENV_LIBCRYPTO, EVP_md5);
+CUDAENV_LATE(CUDAENV_LIBCRYPTO, EVP_sha256);
 
 void require(bool succeeded) {
     if (!succeeded) throw Error("OpenSSL cannot compute a checksum", {"a system in FIPS mode forbids md5"});
@@ -12,7 +21,7 @@ void require(bool succeeded) {
 }  // namespace
 
 struct Digest::State {
-    std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+    std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context{EVP_MD_CTX_new(), EVP_MD_CTX_free};
 };
 
 Digest::Digest(Kind kind) : state_(std::make_unique<State>()) {

@@ -1,5 +1,4 @@
 #include <atomic>
-#include <future>
 
 #include "install/download.hpp"
 #include "install/download/address.hpp"
@@ -8,6 +7,7 @@
 #include "install/download/meter.hpp"
 #include "install/download/transfer.hpp"
 #include "platform/files.hpp"
+#include "platform/workers.hpp"
 
 namespace cudaenv {
 namespace {
@@ -98,21 +98,11 @@ public:
         : jobs_(jobs), variables_(variables), use_(use), meter_(bytes_left(jobs)) {}
 
     void run() {
-        std::vector<std::future<void>> workers(std::min(most_at_once, jobs_.size()));
-        for (auto& worker : workers) worker = std::async(std::launch::async, [this] { work(); });
-        for (auto& worker : workers) worker.get();
-        if (first_error_) std::rethrow_exception(first_error_);
+        share_work(
+            jobs_.size(), most_at_once, [this](std::size_t index) { serve(jobs_[index]); }, [this] { failed_ = true; });
     }
 
 private:
-    void work() {
-        try {
-            for (std::size_t index = next_++; index < jobs_.size(); index = next_++) serve(jobs_[index]);
-        } catch (...) {
-            if (!failed_.exchange(true)) first_error_ = std::current_exception();
-        }
-    }
-
     void throw_if_stopped() const {
         throw_if_interrupted();
         if (failed_) throw Error("another download failed");
@@ -178,9 +168,7 @@ private:
     const Variables& variables_;
     const Use& use_;
     Meter meter_;
-    std::atomic<std::size_t> next_ = 0;
     std::atomic<bool> failed_ = false;
-    std::exception_ptr first_error_;
 };
 
 }  // namespace

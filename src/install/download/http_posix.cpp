@@ -5,12 +5,22 @@
 #include <memory>
 
 #include "install/download/http.hpp"
+#include "platform/files.hpp"
+#include "platform/late_function.hpp"
 
 namespace cudaenv {
 namespace {
 
+CUDAENV_LATE(CUDAENV_LIBCURL, curl_easy_cleanup);
+CUDAENV_LATE(CUDAENV_LIBCURL, curl_easy_getinfo);
+CUDAENV_LATE(CUDAENV_LIBCURL, curl_easy_init);
+CUDAENV_LATE(CUDAENV_LIBCURL, curl_easy_perform);
+CUDAENV_LATE(CUDAENV_LIBCURL, curl_easy_setopt);
+CUDAENV_LATE(CUDAENV_LIBCURL, curl_easy_strerror);
+CUDAENV_LATE(CUDAENV_LIBCURL, curl_global_init);
+
 using Clock = std::chrono::steady_clock;
-using Easy = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
+using Easy = std::unique_ptr<CURL, void (*)(CURL*)>;
 
 Easy new_handle() {
     static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -89,8 +99,21 @@ private:
 #endif
     }
 
+    // The libcurl in the packages cannot know where a distribution keeps its authorities.
+    void find_system_authorities() {
+#if LIBCURL_VERSION_NUM >= 0x075400
+        char* built_in = nullptr;
+        if (curl_easy_getinfo(handle_.get(), CURLINFO_CAINFO, &built_in) != CURLE_OK || built_in != nullptr) return;
+        for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                                 "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+            if (is_file(file)) return set(CURLOPT_CAINFO, file);
+        }
+#endif
+    }
+
     // libcurl reads the proxy variables by itself, but not these.
     void choose_authorities(const Variables& variables) {
+        find_system_authorities();
         for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
             if (const std::string file = variables.get(name); !file.empty()) set(CURLOPT_CAINFO, file.c_str());
         }
