@@ -22,7 +22,7 @@ include(cmake/Sources.cmake)
 
 # What a selection needs, and so all that the shim links.
 cudaenv_sources(selecting_sources util platform core knowledge discover store select shell)
-cudaenv_embed(embedded_source registry/*.toml shims/init.* shims/*.bat shims/*.py src/verify/probes/*)
+cudaenv_embed(embedded_source registry/*.toml shims/init.* shims/*.bat shims/*.py completions/* src/verify/probes/*)
 add_library(cudaenv_selecting STATIC ${selecting_sources} ${embedded_source})
 target_link_libraries(cudaenv_selecting PUBLIC cudaenv_options cudaenv_base_dependencies)
 target_precompile_headers(cudaenv_selecting PRIVATE ${cudaenv_common_headers})
@@ -31,7 +31,7 @@ set_source_files_properties(src/util/fmt.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS 
 # So that the static shim does not link dlopen().
 set_source_files_properties(src/platform/library_posix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-cudaenv_sources(feature_sources archive cudnn verify diagnose diagnose/* install install/*)
+cudaenv_sources(feature_sources archive cudnn verify diagnose diagnose/* install install/* export)
 add_library(cudaenv_features STATIC ${feature_sources})
 target_link_libraries(cudaenv_features PUBLIC cudaenv_selecting cudaenv_feature_dependencies)
 target_precompile_headers(cudaenv_features REUSE_FROM cudaenv_selecting)
@@ -56,7 +56,7 @@ if(WIN32)
   endforeach()
 endif()
 
-install(TARGETS cudaenv cudaenv-shim)
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

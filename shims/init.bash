@@ -49,4 +49,5 @@ if [[ ${PROMPT_COMMAND[*]-} != *__cudaenv_hook* ]]; then
     fi
 fi
 
+@COMPLETIONS@
 __cudaenv_hook

@@ -23,5 +23,6 @@ function cudaenv
     return 0
 end
 
+@COMPLETIONS@
 __cudaenv_hook
 true

@@ -98,4 +98,5 @@ function global:cudaenv {
     }
 }
 
+@COMPLETIONS@
 __cudaenv_hook

@@ -27,6 +27,11 @@ cudaenv() {
     __cudaenv_hook
 }
 
+_cudaenv() {
+@COMPLETIONS@
+}
+if (( $+functions[compdef] )); then compdef _cudaenv cudaenv; fi
+
 typeset -g __cudaenv_memo
 typeset -ga precmd_functions chpwd_functions
 # Last, so that it sees what direnv and the like have done.

@@ -1,10 +1,14 @@
 """Fixtures for the tiers that drive the real binary. Each test gets a home, a store and an environment of its own."""
 import os
+import signal
 from pathlib import Path
 
 import pytest
 
 from support.machine import BUILD, Machine, unavailable
+
+# A background job ignores Ctrl-C, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -4,6 +4,16 @@
 
 namespace cudaenv {
 
+const Command* take_command(const std::vector<Command>& commands, Strings& words) {
+    for (const auto& command : commands) {
+        const Strings name = split(command.name, ' ');
+        if (words.size() < name.size() || !std::equal(name.begin(), name.end(), words.begin())) continue;
+        words.erase(words.begin(), words.begin() + std::ssize(name));
+        return &command;
+    }
+    return nullptr;
+}
+
 Option json_option() {
     return {"--json", "", "print the result as JSON"};
 }

@@ -8,7 +8,7 @@ namespace cudaenv {
 
 // An option or a positional argument, as plain data: it feeds the parser, the help and the completions.
 struct Option {
-    enum class Offer { nothing, toolkits, cudnn, files, folders, programs };
+    enum class Offer { nothing, toolkits, cuda_versions, cudnn, files, folders, programs };
 
     std::string name;   // "--cudnn", or "SPEC" for a positional argument
     std::string value;  // the word that stands for an option's value; empty for a switch
@@ -47,6 +47,8 @@ struct Command {
 };
 
 std::vector<Command> all_commands();
+// The command that `words` start with, whose name is then taken off them. Null when there is none.
+const Command* take_command(const std::vector<Command>& commands, Strings& words);
 
 Option json_option();
 

@@ -31,7 +31,7 @@ std::string overall_help(const std::vector<Command>& commands) {
     Group group = Group::hidden;
     for (const auto& command : listed(commands)) {
         if (std::exchange(group, command.group) != command.group) text += "\n" + heading(group) + "\n";
-        text += fmt::format("  {:<15}{}\n  {:<15}  $ {}\n", command.name, command.summary, "", command.example);
+        text += fmt::format("  {:<19}{}\n  {:<19}  $ {}\n", command.name, command.summary, "", command.example);
     }
     return text + "\n`cudaenv COMMAND --help` lists a command's options; `cudaenv --version` prints the version.\n";
 }

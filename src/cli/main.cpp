@@ -8,14 +8,6 @@
 namespace cudaenv {
 namespace {
 
-const Command* find_command(const std::vector<Command>& commands, const Strings& words) {
-    for (const auto& command : commands) {
-        const Strings name = split(command.name, ' ');
-        if (words.size() >= name.size() && std::equal(name.begin(), name.end(), words.begin())) return &command;
-    }
-    return nullptr;
-}
-
 bool asks_for_help(const Strings& words) {
     return std::any_of(words.begin(), std::ranges::find(words, "--"),
                        [](const auto& word) { return word == "--help" || word == "-h"; });
@@ -42,7 +34,7 @@ int run(Context& context) {
         words.emplace_back("--help");
     }
 
-    const Command* command = find_command(commands, words);
+    const Command* command = take_command(commands, words);
     if (asks_for_help(words)) {
         // The shell would run what goes to standard output.
         const bool evaluated = context.variables().find(evaluating_shell_variable).has_value();
@@ -51,7 +43,6 @@ int run(Context& context) {
         return exit_status::done;
     }
     if (command == nullptr) throw unknown_command(commands, words);
-    words.erase(words.begin(), words.begin() + std::ranges::count(command->name, ' ') + 1);
     const Arguments arguments = parse_arguments(*command, words);
     catch_interrupts();
     if (changes_things(*command)) clear_debris(context.store());

@@ -101,7 +101,7 @@ bool is_applied(const Plan& plan, const Variables& variables) {
 
 std::string for_undoing_only(std::string_view receipt) {
     Records records = unpack_records(receipt);
-    std::erase_if(records, [](const Strings& record) { return record.front() == "plan"; });
+    std::erase_if(records, [](const Strings& record) { return record.empty() || record.front() == "plan"; });
     return pack_records(records);
 }
 

@@ -77,7 +77,8 @@ std::string format_pin(const Choice& choice, std::string_view previous) {
         if (read_line(raw).is_known()) {
             past_heading = true;
         } else if (!trim(raw).empty()) {
-            (past_heading ? trailing : heading) += raw + "\n";
+            // Enough NULs would make the file read as UTF-16.
+            (past_heading ? trailing : heading) += replace_all(raw, {"\0", 1}, "") + "\n";
         }
     }
     std::string settings = choice.toolkit.text + "\n";

@@ -58,12 +58,16 @@ Variables Activation::applied_to(const Variables& current) const {
     return variables;
 }
 
-Variables Activation::pinned_in(const Variables& current) const {
+Choice Activation::exact_choice() const {
     Choice choice = selection.request.choice;
     if (selection.toolkit) choice.toolkit = Spec::parse(selection.toolkit->name);
     if (selection.cudnn) choice.cudnn.version = selection.cudnn->version;
+    return choice;
+}
+
+Variables Activation::pinned_in(const Variables& current) const {
     Variables variables = applied_to(current);
-    set_shell_choice(choice, variables);
+    set_shell_choice(exact_choice(), variables);
     return variables;
 }
 

@@ -87,16 +87,19 @@ std::string integration_script(const Context& context, const Shell& shell) {
     // Two programs, so that the hook outlives either the store or the installation being moved.
     const Path installed = installed_shim_program(context.surroundings());
     const Path stored = renew_shims_if_possible(context) ? stored_shim_program(context.store()) : installed;
-    const std::map<std::string, Path> values{{"INSTALLED_HOOK", installed},
-                                             {"STORED_HOOK", stored},
-                                             {"PROGRAM", installed_program(context.surroundings())},
-                                             {"PROGRAM_NAME", program_file("cudaenv")}};
+    const std::string completions = "completions/cudaenv." + std::string(after(shell.script, "."));
+    const std::map<std::string, std::string> values{
+        {"INSTALLED_HOOK", shell.quote_path(installed)},
+        {"STORED_HOOK", shell.quote_path(stored)},
+        {"PROGRAM", shell.quote_path(installed_program(context.surroundings()))},
+        {"PROGRAM_NAME", shell.quote(program_file("cudaenv"))},
+        {"COMPLETIONS", std::string(embedded_file(completions))}};
     // Split first, so that a path that looks like a placeholder stays as it is.
     Strings pieces = split(embedded_file("shims/" + shell.script), '@');
     std::string script = pieces.front();
     for (std::size_t at = 1; at < pieces.size(); ++at) {
         const auto value = values.find(pieces[at]);
-        script += value == values.end() ? "@" + pieces[at] : shell.quote_path(value->second) + pieces.at(++at);
+        script += value == values.end() ? "@" + pieces[at] : value->second + pieces.at(++at);
     }
     return script;
 }

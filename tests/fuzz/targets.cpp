@@ -97,7 +97,11 @@ void manifest(std::string_view input) {
 }
 
 void log(std::string_view input) {
-    accepted([&] { return explain::explain_log(built_in(), {}, input); });
+    // Reading the patterns takes far longer than one input does.
+    static const explain::Scanner prepared(built_in());
+    explain::Scanner scanner = prepared;
+    scanner.add(input);
+    accepted([&] { return explain::findings_for(built_in(), {}, scanner.finish()); });
     const std::string shown = printable(input);
     require(is_utf8(shown) && std::ranges::none_of(shown, is_control), "no control character is shown");
 }

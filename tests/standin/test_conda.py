@@ -116,10 +116,9 @@ def test_a_failure_half_way_leaves_nothing(user, fault, status, said):
     assert user.names() == [] and trees(user) == []
 
 
-def test_a_kill_half_way_registers_nothing_and_the_next_change_clears_up(user):
+def test_a_kill_half_way_registers_nothing_and_the_next_command_clears_up(user):
     install(user, "12.4", env={"STANDIN_LINK": "SIGKILL"}, status=-signal.SIGKILL)
-    assert user.names() == [] and trees(user) != []
-    user.run("scan")
+    assert trees(user) != []
     assert user.names() == [] and trees(user) == []
     install(user, "12.4")
     assert user.names() == ["12.4.1"]

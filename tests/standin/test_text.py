@@ -6,8 +6,7 @@ import pytest
 
 from support import toolkits
 from support.machine import BUILD, WITHOUT_START_UP_FILES, Machine, need, write
-
-AWKWARD = "a'b\"c $(touch run) `touch run` ${HOME} %PATH% !! ^d \\ \\\\ e* [f] {g,h} #i ~j &k |l <m> @PROGRAM@ ‘n’ 中"
+from support.text import AWKWARD
 
 
 def test_an_awkward_path_comes_back_unchanged(tmp_path, shell):

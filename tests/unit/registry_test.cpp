@@ -2,6 +2,7 @@
 #include "catch.hpp"
 #include "diagnose/needs.hpp"
 #include "knowledge/architectures.hpp"
+#include "knowledge/compilers.hpp"
 #include "knowledge/drivers.hpp"
 #include "knowledge/libraries.hpp"
 #include "knowledge/releases.hpp"
@@ -21,6 +22,14 @@ std::string suppliers(const char* file) {
 }
 
 }  // namespace
+
+TEST_CASE("each base image has a GCC that its oldest toolkit accepts") {
+    for (const auto& image : built_in().rows("systems", "images")) {
+        CAPTURE(image.text("name"));
+        const auto range = known_compiler_range(built_in(), version_in(image, "from"), CompilerFamily::gcc);
+        CHECK(range.value().covers(static_cast<std::uint64_t>(image.number("gcc"))));
+    }
+}
 
 TEST_CASE("every file of the registry parses, names its sources, and has tables of its own") {
     Strings tables;

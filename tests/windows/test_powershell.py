@@ -4,7 +4,7 @@ import codecs
 import pytest
 
 from support import toolkits
-from support.machine import unavailable, write
+from support.machine import SOURCE, unavailable, write
 from support.wine import PARTS
 
 LOAD = "cudaenv init powershell | Out-String | Invoke-Expression"
@@ -150,3 +150,11 @@ def test_setup_leaves_a_profile_that_it_would_break(machine, content, cause):
     profile = write(profile_of(machine), content)
     assert cause in machine.run("setup", "--shell", "powershell", status=1).stderr
     assert profile.read_bytes() == content
+
+
+@pytest.mark.parametrize("load", [LOAD, f". '{SOURCE}/completions/cudaenv.ps1'"], ids=["init", "file"])
+def test_tab_completes_commands_flags_and_versions(pwsh, load):
+    lines = ("cudnn rem", "use --libr", "use 10.0 --library-path ", "use 9", "exec --each 10.0.")
+    ask = "(TabExpansion2 'cudaenv {0}' {1}).CompletionMatches.CompletionText -join ' '\n"
+    output = pwsh("".join(ask.format(line, len(f"cudaenv {line}")) for line in lines), load=load).stdout
+    assert output == "remove\n--library-path\nauto on off\n9.0 9.0.176\n10.0.130\n"

@@ -60,7 +60,8 @@ Command cudnn_add_command() {
                          .offer = Option::Offer::files,
                          .required = true,
                          .repeats = true},
-                        {"--cuda", "VERSION", "the CUDA that it was built for, where its name and library do not say"},
+                        {"--cuda", "VERSION", "the CUDA that it was built for, where its name and library do not say",
+                         Option::Offer::cuda_versions},
                         json_option()},
             .run = run_cudnn_add};
 }

@@ -37,7 +37,8 @@ Command cudnn_install_command() {
             "download the cuDNN build for the selected toolkit",
             "cudaenv cudnn install 7.6",
             install_options({{"VERSION", "", "by default the newest that supports this GPU"},
-                             {"--cuda", "VERSION", "the CUDA that it is for; by default the selected one"}}),
+                             {"--cuda", "VERSION", "the CUDA that it is for; by default the selected one",
+                              Option::Offer::cuda_versions}}),
             cudnn_install};
 }
 

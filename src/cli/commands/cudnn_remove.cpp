@@ -28,7 +28,7 @@ Command cudnn_remove_command() {
             .summary = "forget a cuDNN, and delete its files if cudaenv unpacked them",
             .example = "cudaenv cudnn remove 7.6.5 --cuda 10.0",
             .options = {{.name = "VERSION", .help = "such as 7.6.5", .offer = Option::Offer::cudnn, .required = true},
-                        {"--cuda", "VERSION", "which build, when there are several"}},
+                        {"--cuda", "VERSION", "which build, when there are several", Option::Offer::cuda_versions}},
             .run = run_cudnn_remove};
 }
 

@@ -42,7 +42,24 @@ void print_for_people(const Context& context, const Activation& activation) {
     print_table(rows);
 }
 
+// For a prompt, so it gives no message: the hook has done that.
+int print_short(const Context& context) {
+    std::string asked;
+    try {
+        const Request request = find_request(context);
+        asked = request.choice.toolkit.text;
+        if (const auto toolkit = activate(context, request).selection.toolkit) print_line(toolkit->name);
+        return exit_status::done;
+    } catch (const Error&) {
+        print_line(asked + "?");
+        return exit_status::failed;
+    }
+}
+
 int current(Context& context, const Arguments& arguments) {
+    if (arguments.has("--short") && arguments.has("--json"))
+        throw usage_error("--short has no JSON", "give one of them");
+    if (arguments.has("--short")) return print_short(context);
     const Activation activation = activate(context, read_request(context, arguments));
     const Selection& selection = activation.selection;
     if (arguments.has("--json")) {
@@ -61,7 +78,13 @@ int current(Context& context, const Arguments& arguments) {
 }  // namespace
 
 Command current_command() {
-    return {"current", Group::switching, "show what is selected, and why", "cudaenv current", {json_option()}, current};
+    return {"current",
+            Group::switching,
+            "show what is selected, and why",
+            "cudaenv current",
+            {{"--short", "", "for a prompt: the toolkit's name alone, nothing for system, and a '?' when it is unmet"},
+             json_option()},
+            current};
 }
 
 }  // namespace cudaenv

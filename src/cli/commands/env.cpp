@@ -1,12 +1,19 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/applied.hpp"
+#include "export/formats.hpp"
 #include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "shell/shell.hpp"
 
 namespace cudaenv {
 namespace {
+
+Strings env_formats() {
+    Strings names = shell_names();
+    append(names, {"dotenv", "github"});
+    return names;
+}
 
 int env(Context& context, const Arguments& arguments) {
     const Activation activation = activate(context, read_request(context, arguments));
@@ -20,6 +27,11 @@ int env(Context& context, const Arguments& arguments) {
 
     if (arguments.has("--json")) {
         print_json(Value::object({{"variables", json_of(changes)}}));
+    } else if (arguments.get("--shell") == "dotenv") {
+        print_raw(format_dotenv(changes));
+    } else if (arguments.get("--shell") == "github") {
+        write_github_files(current, activation.plan, changes);
+        tell("The later steps use " + activation.selection.title());
     } else {
         const Shell shell = arguments.has("--shell") ? shell_named(arguments.get("--shell"))
                                                      : detect_shell(current).value_or(shell_named("sh"));
@@ -40,7 +52,11 @@ Command env_command() {
             Group::switching,
             "print the change to the environment, and make none",
             "cudaenv env 12.4 --shell bash",
-            selection_options({{"--shell", "SHELL", "the syntax to print; by default this shell's", {}, shell_names()},
+            selection_options({{"--shell",
+                                "SHELL",
+                                "the syntax to print, by default this shell's; github writes to the runner's files",
+                                {},
+                                env_formats()},
                                json_option()}),
             env};
 }

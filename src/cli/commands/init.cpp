@@ -1,12 +1,21 @@
 #include "cli/command.hpp"
 #include "platform/messages.hpp"
 #include "shell/hook.hpp"
+#include "util/embedded.hpp"
 
 namespace cudaenv {
 namespace {
 
+Strings init_choices() {
+    Strings names = names_of_shells_with_hook();
+    names.emplace_back("direnv");
+    return names;
+}
+
 int init(Context& context, const Arguments& arguments) {
-    print_raw(integration_script(context, shell_named(arguments.get("SHELL"))));
+    const std::string name = arguments.get("SHELL");
+    print_raw(name == "direnv" ? std::string(embedded_file("shims/init.direnv"))
+                               : integration_script(context, shell_named(name)));
     return exit_status::done;
 }
 
@@ -17,10 +26,7 @@ Command init_command() {
             Group::integration,
             "print the shell integration",
             "eval \"$(cudaenv init bash)\"",
-            {{.name = "SHELL",
-              .help = join(names_of_shells_with_hook(), ", "),
-              .choices = names_of_shells_with_hook(),
-              .required = true}},
+            {{.name = "SHELL", .help = join(init_choices(), ", "), .choices = init_choices(), .required = true}},
             init};
 }
 

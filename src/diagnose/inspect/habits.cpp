@@ -22,9 +22,11 @@ bool python_ignores_path(const Imports& imports) {
     });
 }
 
-DllSearch dll_search(const Target& target, const Package& package, const Imports& imports, const Variables& variables) {
+DllSearch dll_search(const Inspected& target, const PythonPackage& package, const Imports& imports,
+                     const Variables& variables) {
     // A wheel has no Python yet, which could have been linked.
-    DllSearch search{.uses_path = target.linked || target.kind == Target::Kind::wheel || !python_ignores_path(imports)};
+    DllSearch search{.uses_path =
+                         target.linked || target.kind == Inspected::Kind::wheel || !python_ignores_path(imports)};
     if (!target.python.empty()) search.added.push_back(target.python.parent_path());
     const Path toolkit = variables.get("CUDA_PATH");
     if (package.facts.flag("adds_cuda_path") && !toolkit.empty())
@@ -33,7 +35,8 @@ DllSearch dll_search(const Target& target, const Package& package, const Imports
 }
 
 // torchvision links torch, which has loaded its CUDA by then.
-Strings suppliers_of(const Target& target, const Package& package, const Imports& imports, LibraryNames& names) {
+Strings suppliers_of(const Inspected& target, const PythonPackage& package, const Imports& imports,
+                     LibraryNames& names) {
     Strings suppliers;
     for (const auto& name : imports) {
         const auto copy = target.copies.find(lower(name));
@@ -54,7 +57,7 @@ Version series_of(const BuildRecord& record, const Knowledge& knowledge) {
     return found;
 }
 
-Strings opened_names(const Package& package, const Imports& imports, bool windows, LibraryNames& names) {
+Strings opened_names(const PythonPackage& package, const Imports& imports, bool windows, LibraryNames& names) {
     const BuildRecord& record = package.record;
     if (record.cuda.empty() || !package.facts.has("opens")) return {};
     const auto links = [&](LibraryName::Supplier supplier) {
@@ -85,13 +88,13 @@ bool is_damaged(const Path& file) {
 
 }  // namespace
 
-Habits habits_of(const Target& target, const Package& package, const Variables& variables, Loader& loader,
+Habits habits_of(const Inspected& target, const PythonPackage& package, const Variables& variables, Loader& loader,
                  LibraryNames& names) {
     Habits habits{.opener = package.record.file};
     std::optional<Binary> opener;
     Imports imports;
     for (const auto& file : package.libraries) {
-        if (target.kind != Target::Kind::binary && names.identify(name_of(file)) != nullptr) continue;
+        if (target.kind != Inspected::Kind::binary && names.identify(name_of(file)) != nullptr) continue;
         const Binary* binary = loader.binary(file);
         if (binary == nullptr) {
             if (is_damaged(file)) habits.damaged.push_back(file);

@@ -18,7 +18,7 @@ struct Habits {
     Paths damaged;  // those of its files that start as a binary and cannot be read as one
 };
 
-Habits habits_of(const Target& target, const Package& package, const Variables& variables, Loader& loader,
+Habits habits_of(const Inspected& target, const PythonPackage& package, const Variables& variables, Loader& loader,
                  LibraryNames& names);
 
 }  // namespace cudaenv

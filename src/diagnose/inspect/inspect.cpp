@@ -27,7 +27,7 @@ void check_cudnn(const PackageNeeds& package, const Trace& trace, LibraryNames& 
     }
 }
 
-Inspection inspect_target(const Knowledge& knowledge, const Target& target, const Variables& variables) {
+Inspection inspect_target(const Knowledge& knowledge, const Inspected& target, const Variables& variables) {
     Loader loader(variables);
     LibraryNames names(knowledge);
     Inspection inspection;

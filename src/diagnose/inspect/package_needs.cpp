@@ -47,7 +47,7 @@ bool narrow_cudnn(Needs& needs, const Version& cudnn) {
 
 }  // namespace
 
-Needs needs_of(const Package& package, const Trace& trace, LibraryNames& names, Inspection& inspection) {
+Needs needs_of(const PythonPackage& package, const Trace& trace, LibraryNames& names, Inspection& inspection) {
     Needs needs;
     for (const auto& name : trace.wanted) {
         const LibraryName& library = *names.identify(name);

@@ -7,17 +7,17 @@
 namespace cudaenv {
 namespace {
 
-Package& package_named(Target& target, const std::string& name) {
-    const auto found = std::ranges::find(target.packages, name, &Package::name);
-    return found != target.packages.end() ? *found : target.packages.emplace_back(Package{.name = name});
+PythonPackage& package_named(Inspected& target, const std::string& name) {
+    const auto found = std::ranges::find(target.packages, name, &PythonPackage::name);
+    return found != target.packages.end() ? *found : target.packages.emplace_back(PythonPackage{.name = name});
 }
 
 // numpy.libs belongs to numpy.
-Package& package_of_folder(const Knowledge& knowledge, Target& target, const std::string& folder) {
+PythonPackage& package_of_folder(const Knowledge& knowledge, Inspected& target, const std::string& folder) {
     const std::string stem(before(folder, "."));
     for (const auto& row : knowledge.rows("inspect", "python_package")) {
         if (!matches_any(row.texts("folders"), stem)) continue;
-        Package& package = package_named(target, row.text("name"));
+        PythonPackage& package = package_named(target, row.text("name"));
         package.facts = row;
         return package;
     }
@@ -41,7 +41,7 @@ Paths libraries_below(const Path& path) {
     return files;
 }
 
-void add_conda_libraries(const Path& environment, Target& target) {
+void add_conda_libraries(const Path& environment, Inspected& target) {
     if (!is_folder(environment / "conda-meta")) return;
     for (const char* pattern : {"lib/lib*.so*", "Library/bin/*.dll", "Library/bin/x64/*.dll"}) {
         for (const auto& file : find_paths(environment, pattern))
@@ -49,8 +49,8 @@ void add_conda_libraries(const Path& environment, Target& target) {
     }
 }
 
-Target read_environment(const Knowledge& knowledge, const Path& environment, const Paths& site_packages) {
-    Target target{.kind = Target::Kind::environment};
+Inspected read_environment(const Knowledge& knowledge, const Path& environment, const Paths& site_packages) {
+    Inspected target{.kind = Inspected::Kind::environment};
     for (const auto& folder : site_packages) {
         add_packages(knowledge, folder, target);
         target.linked = target.linked || is_file(folder / "cudaenv.pth");
@@ -77,7 +77,7 @@ bool is_site_packages(const Path& folder) {
     return name_of(folder) == "site-packages" || name_of(folder) == "dist-packages";
 }
 
-Target read_folder(const Knowledge& knowledge, const Path& folder) {
+Inspected read_folder(const Knowledge& knowledge, const Path& folder) {
     if (const Paths found = site_packages_of(folder); !found.empty()) return read_environment(knowledge, folder, found);
     if (is_site_packages(folder) || !find_paths(folder, "*.dist-info").empty())
         return read_environment(knowledge, environment_above(folder, 3), {folder});
@@ -87,17 +87,17 @@ Target read_folder(const Knowledge& knowledge, const Path& folder) {
 }
 
 // A file of a Python package is loaded by that Python, and among that environment's libraries.
-Target read_one_binary(const Knowledge& knowledge, const Path& file) {
+Inspected read_one_binary(const Knowledge& knowledge, const Path& file) {
     Path top = file;
     while (top.has_relative_path() && !is_site_packages(top.parent_path())) top = top.parent_path();
     if (!top.has_relative_path() || !is_library_name(name_of(file)))
         return {.packages = {{.name = name_of(file), .libraries = {file}}}};
-    Target target = read_folder(knowledge, top.parent_path());
-    Package package = package_of_folder(knowledge, target, name_of(top));
+    Inspected target = read_folder(knowledge, top.parent_path());
+    PythonPackage package = package_of_folder(knowledge, target, name_of(top));
     if (!matches_any(package.facts.texts("opened_by"), name_of(file))) package.record = {};
     package.libraries = {file};
     package.optional_libraries.clear();
-    target.kind = Target::Kind::binary;
+    target.kind = Inspected::Kind::binary;
     target.packages = {package};
     return target;
 }
@@ -110,11 +110,11 @@ bool is_library_name(std::string_view name) {
            (contains(plain, ".so.") && is_digit(plain.back()));
 }
 
-void add_packages(const Knowledge& knowledge, const Path& site_packages, Target& target) {
+void add_packages(const Knowledge& knowledge, const Path& site_packages, Inspected& target) {
     const Strings optional = knowledge.texts("inspect", "optional_module", "paths");
     for (const auto& folder : list_folder(site_packages)) {
         for (const auto& file : libraries_below(site_packages / folder)) {
-            Package& package = package_of_folder(knowledge, target, folder);
+            PythonPackage& package = package_of_folder(knowledge, target, folder);
             const bool is_optional = matches_any(optional, file.lexically_relative(site_packages).generic_string());
             (is_optional ? package.optional_libraries : package.libraries).push_back(file);
             target.copies.emplace(lower(name_of(file)), OwnCopy{file, package.name});
@@ -123,13 +123,13 @@ void add_packages(const Knowledge& knowledge, const Path& site_packages, Target&
     for (const auto& row : knowledge.rows("inspect", "python_package")) {
         const BuildRecord record = find_build_record(site_packages, row);
         if (record.cuda.empty()) continue;
-        Package& package = package_named(target, row.text("name"));
+        PythonPackage& package = package_named(target, row.text("name"));
         package.facts = row;
         if (package.record.cuda.empty()) package.record = record;
     }
 }
 
-Target read_target(const Knowledge& knowledge, const Path& path) {
+Inspected read_target(const Knowledge& knowledge, const Path& path) {
     if (is_folder(path)) return read_folder(knowledge, real_path(path));
     if (!is_present(path)) throw Error(fmt::format("there is no file or folder {}", path));
     // Before links are resolved, since a virtual environment's python is one that leads out of it.

@@ -5,7 +5,7 @@
 namespace cudaenv {
 
 // Files that are loaded together: a Python package, or one program or library.
-struct Package {
+struct PythonPackage {
     std::string name;
     Value facts;  // its row of python_package, or null
     BuildRecord record;
@@ -20,11 +20,11 @@ struct OwnCopy {
 };
 
 // What a path holds.
-struct Target {
+struct Inspected {
     enum class Kind { binary, wheel, environment };
 
     Kind kind = Kind::binary;
-    std::vector<Package> packages;
+    std::vector<PythonPackage> packages;
     std::multimap<std::string, OwnCopy> copies;  // by name, in lower case
     Path python;                                 // with links resolved; empty when there is none
     bool linked = false;                         // by `cudaenv link`
@@ -33,10 +33,10 @@ struct Target {
 };
 
 // A program, a library or a Python environment. Throws for anything else.
-Target read_target(const Knowledge& knowledge, const Path& path);
+Inspected read_target(const Knowledge& knowledge, const Path& path);
 
 // Adds the packages in a site-packages folder or an unpacked wheel.
-void add_packages(const Knowledge& knowledge, const Path& site_packages, Target& target);
+void add_packages(const Knowledge& knowledge, const Path& site_packages, Inspected& target);
 
 bool is_library_name(std::string_view name);
 

@@ -23,7 +23,7 @@ struct Import {
 // Loads breadth first, as the loaders do: a name that is loaded already is not looked for again.
 class Process {
 public:
-    Process(const Target& target, const Package& package, Habits habits, Loader& loader, LibraryNames& names)
+    Process(const Inspected& target, const PythonPackage& package, Habits habits, Loader& loader, LibraryNames& names)
         : target_(target),
           package_(package),
           habits_(std::move(habits)),
@@ -47,7 +47,7 @@ private:
 
     void open(const Path& file, bool optional) {
         // A copy of one of NVIDIA's libraries counts only when something asks for it.
-        if (target_.kind != Target::Kind::binary && names_.identify(name_of(file)) != nullptr) return;
+        if (target_.kind != Inspected::Kind::binary && names_.identify(name_of(file)) != nullptr) return;
         const Binary* binary = loader_.binary(file);
         if (binary == nullptr) {
             if (!optional && holds(habits_.damaged, file)) report_damage(file);
@@ -112,7 +112,7 @@ private:
     bool is_asked_by_nvidia(const Import& import) {
         const Path& file = import.asking->file;
         return names_.identify(name_of(file)) != nullptr &&
-               !(target_.kind == Target::Kind::binary && holds(package_.libraries, file));
+               !(target_.kind == Inspected::Kind::binary && holds(package_.libraries, file));
     }
 
     // Packages load their own copies by full path: on Windows first, and on Linux when the search has failed.
@@ -185,8 +185,8 @@ private:
         return is_plain ? file : real_path(file.has_parent_path() ? file.parent_path() : ".") / file.filename();
     }
 
-    const Target& target_;
-    const Package& package_;
+    const Inspected& target_;
+    const PythonPackage& package_;
     Habits habits_;
     Loader& loader_;
     LibraryNames& names_;
@@ -215,10 +215,10 @@ void add_dependency(std::vector<Dependency>& dependencies, const Dependency& dep
         *same = dependency;
 }
 
-Trace trace_package(const Target& target, const Package& package, const Variables& variables, Loader& loader,
+Trace trace_package(const Inspected& target, const PythonPackage& package, const Variables& variables, Loader& loader,
                     LibraryNames& names) {
     Habits habits = habits_of(target, package, variables, loader, names);
-    if (target.kind == Target::Kind::environment && !habits.uses_cuda && package.facts.is_null()) return {};
+    if (target.kind == Inspected::Kind::environment && !habits.uses_cuda && package.facts.is_null()) return {};
     return Process(target, package, std::move(habits), loader, names).run();
 }
 

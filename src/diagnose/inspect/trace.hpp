@@ -19,7 +19,7 @@ struct Trace {
 };
 
 // Empty for a package of an environment that has nothing to do with CUDA.
-Trace trace_package(const Target& target, const Package& package, const Variables& variables, Loader& loader,
+Trace trace_package(const Inspected& target, const PythonPackage& package, const Variables& variables, Loader& loader,
                     LibraryNames& names);
 
 // Adds it unless the same outcome is there already.

@@ -32,7 +32,7 @@ UnpackedWheel::~UnpackedWheel() {
     remove_tree_quietly(folder_);
 }
 
-Target UnpackedWheel::read(const Knowledge& knowledge) const {
+Inspected UnpackedWheel::read(const Knowledge& knowledge) const {
     Strings wanted{"*.dist-info/METADATA"};
     append(wanted, knowledge.texts("inspect", "python_package", "records"));
     append(wanted, knowledge.texts("inspect", "python_package", "headers"));
@@ -55,9 +55,9 @@ Target UnpackedWheel::read(const Knowledge& knowledge) const {
                     {"to mend it: unpack it, and give a program or a library in it"});
     }
     const std::string metadata = read_file(records.front()).value_or("");
-    Target target{.kind = Target::Kind::wheel,
-                  .has_requirements = contains(metadata, "Requires-Dist:"),
-                  .requires_cuda = requires_cuda_wheels(metadata)};
+    Inspected target{.kind = Inspected::Kind::wheel,
+                     .has_requirements = contains(metadata, "Requires-Dist:"),
+                     .requires_cuda = requires_cuda_wheels(metadata)};
     add_packages(knowledge, folder_, target);
     return target;
 }

@@ -12,7 +12,7 @@ public:
     UnpackedWheel& operator=(const UnpackedWheel&) = delete;
     ~UnpackedWheel();
 
-    Target read(const Knowledge& knowledge) const;
+    Inspected read(const Knowledge& knowledge) const;
 
     // With the wheel's own path in place of the temporary folder's.
     std::string as_in_wheel(const std::string& text) const;

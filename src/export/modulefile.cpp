@@ -1,0 +1,41 @@
+#include "export/formats.hpp"
+#include "select/request.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::string quote_for_tcl(std::string_view text) {
+    std::string word = "\"";
+    for (const char c : text) {
+        if (contains("\\\"$[]{}", {&c, 1})) word += '\\';
+        word += c;
+    }
+    return word + '"';
+}
+
+}  // namespace
+
+std::string format_modulefile(const Activation& activation) {
+    const Selection& selection = activation.selection;
+    if (!selection.toolkit)
+        throw Error("no CUDA is selected", {"to mend it: name one, as in `cudaenv export modulefile 12.4`"});
+    // Others will load it, so nothing of this shell's may go into it.
+    const Choice choice = activation.exact_choice();
+    const PlanOptions options{.library_path = choice.library_path != LibraryPath::off, .hide_cudnn = choice.cudnn.none};
+    Plan plan = plan_environment(activation.locations, options, {});
+    // For those who load cudaenv too: its hook then agrees with the module, whatever the folder pins.
+    Variables chosen;
+    set_shell_choice(choice, chosen);
+    plan.values.insert(plan.values.end(), chosen.all().begin(), chosen.all().end());
+
+    std::string text =
+        fmt::format("#%Module1.0\n# Written by `cudaenv export modulefile`.\nmodule-whatis {}\nconflict cuda\n\n",
+                    quote_for_tcl(selection.title()));
+    for (const auto& [name, value] : plan.values)
+        text += value ? fmt::format("setenv {} {}\n", name, quote_for_tcl(*value)) : fmt::format("unsetenv {}\n", name);
+    for (const auto& [name, entries] : plan.prefixes)
+        text += fmt::format("prepend-path {} {}\n", name, quote_for_tcl(join(entries, {&list_separator, 1})));
+    return text;
+}
+
+}  // namespace cudaenv
