@@ -2,7 +2,7 @@
 set(libraries $ENV{CUDAENV_SYSROOT_PORTABLE})
 set(CMAKE_C_COMPILER ${libraries}/compiler/bin/x86_64-conda-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER ${libraries}/compiler/bin/x86_64-conda-linux-gnu-g++)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_FLAGS_INIT -fPIC)
 set(CUDAENV_PORTABLE ON)
 
 set(CMAKE_FIND_ROOT_PATH ${libraries})

@@ -30,7 +30,7 @@ Shell powershell() {
             quote_for_powershell,
             assign_in_powershell,
             "init.ps1",
-            program_file("cudaenv") + " init powershell | Out-String | Invoke-Expression",
+            fmt::format("{} init powershell | Out-String | Invoke-Expression", program_file("cudaenv")),
             "$global:__cudaenv_memo = "};
 }
 

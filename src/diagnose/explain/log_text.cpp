@@ -95,11 +95,13 @@ void LogText::add_space(char space) {
 // Web pages put in hard spaces, and GCC writes curly quotes.
 void LogText::simplify_last_character() {
     if (text_.ends_with("\u00a0")) {
-        text_.resize(text_.size() - 2);
+        text_.erase(text_.size() - 2);
         return add_space(' ');
     }
     for (const std::string_view quote : {"\u2018", "\u2019", "\u201c", "\u201d"}) {
-        if (text_.ends_with(quote)) return text_.resize(text_.size() - quote.size());
+        if (!text_.ends_with(quote)) continue;
+        text_.erase(text_.size() - quote.size());
+        return;
     }
 }
 

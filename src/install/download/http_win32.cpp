@@ -31,7 +31,9 @@ std::optional<Parts> parts_of(const std::string& url) {
     found.dwStructSize = sizeof found;
     found.dwHostNameLength = found.dwUrlPathLength = found.dwUserNameLength = found.dwPasswordLength = ~DWORD{0};
     if (WinHttpCrackUrl(wide.c_str(), 0, 0, &found) == 0) return std::nullopt;
-    const auto text = [](const wchar_t* start, DWORD size) { return start ? std::wstring(start, size) : L""; };
+    const auto text = [](const wchar_t* start, DWORD size) {
+        return start ? std::wstring(start, size) : std::wstring();
+    };
     const auto decoded = [&](const wchar_t* start, DWORD size) {
         return widen(percent_decoded(narrow(text(start, size))));
     };
@@ -107,7 +109,7 @@ private:
 
     bool send() {
         request_.throw_if_stopped();
-        const std::wstring range = request_.offset > 0 ? widen(fmt::format("Range: bytes={}-", request_.offset)) : L"";
+        const std::wstring range = widen(request_.offset > 0 ? fmt::format("Range: bytes={}-", request_.offset) : "");
         sent_ = WinHttpSendRequest(handle_.get(), range.empty() ? nullptr : range.c_str(),
                                    static_cast<DWORD>(range.size()), nullptr, 0, 0, 0) != 0;
         return sent_ && WinHttpReceiveResponse(handle_.get(), nullptr) != 0;
