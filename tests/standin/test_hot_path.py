@@ -87,7 +87,7 @@ def test_what_several_threads_unpack_is_whole_and_checked(machine, pack):
     entries, large = large_cudnn()
     packed = pack(entries)
     middle = len(packed) // 2
-    damaged = packed[:middle] + bytes([packed[middle] ^ 1]) + packed[middle + 1 :]  # noqa: E203
+    damaged = packed[:middle] + bytes([packed[middle] ^ 1]) + packed[middle + 1 :]
     assert "damaged" in archives.refusal(machine, {"cudnn": damaged}, "--cuda", "12")
     archives.add(machine, {"cudnn": packed}, "--cuda", "12")
     for name, content in large.items():

@@ -25,8 +25,8 @@ def save(request, machine):
 
 def test_a_pin_and_its_lock(machine, save):
     save(machine.work / ".cuda-version", "# für 模型\nCUDA 10.0\nCUDNN = 7\nLibrary-Path = OFF\n")
-    lock = 'format = 1\n[pin]\ncuda = "10.0"\ncudnn = "7"\n[release]\ncuda = "10.0.130"\ncudnn = "7.4.2"\nprofile = "default"\n'
-    save(machine.work / ".cuda-version.lock", lock)
+    release = '[release]\ncuda = "10.0.130"\ncudnn = "7.4.2"\nprofile = "default"\n'
+    save(machine.work / ".cuda-version.lock", f'format = 1\n[pin]\ncuda = "10.0"\ncudnn = "7"\n{release}')
     current = machine.json("current")
     assert (current["toolkit"]["name"], current["cudnn"]["version"]) == ("10.0.130", "7.4.2")
     assert not current["library_path"]
