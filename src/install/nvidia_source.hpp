@@ -21,8 +21,8 @@ public:
     // Why a listing could not be had; empty when all could.
     const std::string& listing_problem() const { return listing_problem_; }
 
-    // The newest release that starts with `wanted`, with those of `components` that it has.
-    std::optional<Package> find_toolkit(const Version& wanted, const std::string& platform, const Strings& components);
+    // The newest release that starts with `spelled`, with those of `components` that it has.
+    std::optional<Package> find_toolkit(const Version& spelled, const std::string& platform, const Strings& components);
     // Likewise, for this toolkit. It prefers one that runs on a GPU of `capability`, which may be empty.
     std::optional<Package> find_cudnn(const Version& wanted, const Version& toolkit, const std::string& platform,
                                       const Version& capability = {});

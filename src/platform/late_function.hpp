@@ -11,11 +11,12 @@
 //
 // The variable hides the library's own function, so this stands inside a namespace.
 #ifdef CUDAENV_LOADS_LATE
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name that is declared
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a name that is declared
 #define CUDAENV_LATE(library, name)                                  \
     constinit const ::cudaenv::LateFunction<decltype(::name)> name { \
         library, #name                                               \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #else
 #define CUDAENV_LATE(library, name) static_assert(true)
 #endif

@@ -20,6 +20,20 @@ Version release_to_lock(const Context& context, NvidiaSource& source, const Spec
     return require_toolkit(source, spec, platform, components).version;
 }
 
+void add_files_of_each_platform(LockFile& locked, NvidiaSource& source, const Strings& components) {
+    Strings platforms{"linux-x86_64", "linux-sbsa", "windows-x86_64"};
+    add_once(platforms, nvidia_platform(locked.toolkit));
+    for (const auto& platform : platforms) {
+        const auto toolkit = source.find_toolkit(locked.toolkit, platform, components);
+        const auto cudnn =
+            locked.cudnn.empty() ? std::nullopt : source.find_cudnn(locked.cudnn, locked.toolkit, platform);
+        if (toolkit) add_to_lock(locked, *toolkit, platform);
+        if (toolkit && cudnn) add_to_lock(locked, *cudnn, platform);
+        if (!toolkit || (!cudnn && !locked.cudnn.empty()))
+            tell(fmt::format("note: no download of this {} is known for {}", toolkit ? "cuDNN" : "CUDA", platform));
+    }
+}
+
 int lock(Context& context, const Arguments& arguments) {
     const auto request = find_project_request(context.surroundings().working_folder());
     if (!request) throw Error("there is no .cuda-version here or above", {"to mend it: cudaenv local VERSION"});
@@ -36,23 +50,14 @@ int lock(Context& context, const Arguments& arguments) {
     NvidiaSource source(context);
     locked.toolkit =
         release_to_lock(context, source, pin.toolkit, keeps ? earlier.toolkit : Version(), update, components);
-    Strings platforms{"linux-x86_64", "linux-sbsa", "windows-x86_64"};
-    add_once(platforms, nvidia_platform(locked.toolkit));
     if (!pin.cudnn.version.empty()) {
         locked.cudnn = require_cudnn(source, keeps ? earlier.cudnn : pin.cudnn.version, locked.toolkit,
                                      nvidia_platform(locked.toolkit))
                            .version;
     }
 
-    for (const auto& platform : platforms) {
-        const auto toolkit = source.find_toolkit(locked.toolkit, platform, components);
-        const auto cudnn =
-            locked.cudnn.empty() ? std::nullopt : source.find_cudnn(locked.cudnn, locked.toolkit, platform);
-        if (toolkit) add_to_lock(locked, *toolkit, platform);
-        if (toolkit && cudnn) add_to_lock(locked, *cudnn, platform);
-        if (!toolkit || (!cudnn && !locked.cudnn.empty()))
-            tell(fmt::format("note: no download of this {} is known for {}", toolkit ? "cuDNN" : "CUDA", platform));
-    }
+    add_files_of_each_platform(locked, source, components);
+
     const Path file = request->file.parent_path() / lock_file_name;
     // A repository can bring a link that points anywhere.
     if (is_link(file)) remove_tree(file);
