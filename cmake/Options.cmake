@@ -25,8 +25,10 @@ else()
 endif()
 
 if(CUDAENV_SANITIZE)
-  target_compile_options(cudaenv_options INTERFACE -fsanitize=${CUDAENV_SANITIZE} -fno-sanitize-recover=all)
-  target_link_options(cudaenv_options INTERFACE -fsanitize=${CUDAENV_SANITIZE})
+  # The tests' doubles are loaded into programs that have no sanitizer.
+  set(wanted $<NOT:$<BOOL:$<TARGET_PROPERTY:CUDAENV_IS_DOUBLE>>>)
+  target_compile_options(cudaenv_options INTERFACE "$<${wanted}:-fsanitize=${CUDAENV_SANITIZE};-fno-sanitize-recover=all>")
+  target_link_options(cudaenv_options INTERFACE $<${wanted}:-fsanitize=${CUDAENV_SANITIZE}>)
 elseif(NOT MSVC)
   set(CMAKE_REQUIRED_LINK_OPTIONS -static)
   check_cxx_source_compiles("#include <string>\nint main() { return std::stoi(\"0\"); }" CUDAENV_CAN_LINK_STATICALLY)

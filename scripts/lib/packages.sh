@@ -10,7 +10,7 @@ test_packages=(
   environment-modules python3-dotenv man-db bash-completion
 )
 bench_packages=(hyperfine time curl unzip)
-fuzz_packages=(clang libclang-rt-dev)
+sanitizer_packages=(clang libclang-rt-dev)
 lint_packages=(git catch2 clang-format clang-tidy shellcheck flake8 mypy)
 windows_build_packages=(cmake ninja-build g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev xz-utils)
 packaging_packages=(cmake ninja-build dpkg-dev xz-utils libarchive-tools)

@@ -11,6 +11,7 @@ add_executable(double_nvcc nvcc.cpp)
 foreach(name IN ITEMS driver cudart nvrtc cudnn nvcc)
   target_link_libraries(double_${name} PRIVATE cudaenv_options)
   set_target_properties(double_${name} PROPERTIES
+    CUDAENV_IS_DOUBLE ON
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/doubles
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/doubles)
 endforeach()

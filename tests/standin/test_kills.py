@@ -76,6 +76,7 @@ class Trial:
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.repetitive
 def test_a_kill_leaves_the_old_state_or_the_new_and_the_next_command_clears_up(machine, name):
     trial = Trial(machine, name, every_thread=True)
     outcomes = collections.Counter()

@@ -38,6 +38,7 @@ def test_leaving_undoes_exactly_what_entering_did(machine, shell):
     assert "CUDA_HOME=/theirs" in before and after == before
 
 
+@pytest.mark.repetitive
 def test_a_thousand_switches_leave_path_no_longer(machine):
     result = machine.script(
         "bash", 'cd ten; echo "$PATH"; for _ in {1..500}; do cd ../nine; cd ../ten; done; echo "$PATH"'

@@ -13,7 +13,7 @@ std::string first_cause(const Findings& findings) {
 
 TEST_CASE("an error is found wherever the pieces of a long log are cut") {
     const Knowledge knowledge;
-    for (std::size_t start : {61400, 61420, 61438, 61440, 65500, 65530}) {
+    for (std::size_t start : {61400U, 61420U, 61438U, 61440U, 65500U, 65530U}) {
         const std::string log =
             std::string(start, '#') + "libcudart.so.9.0: cannot open shared" + std::string(9000, '#');
         Scanner scanner(knowledge);
