@@ -12,11 +12,11 @@ function(cudaenv_link_archives target)
   endforeach()
 endfunction()
 
-# Takes the targets of libarchive, libcurl and libcrypto. When all are shared they are not linked, but opened at their
-# first use: see src/platform/late_function.hpp.
+# Takes a target for each of `names`. When all are shared they are not linked, but opened at their first use: see
+# src/platform/late_function.hpp.
 function(cudaenv_use_late)
   set(definitions CUDAENV_LOADS_LATE)
-  set(names LIBARCHIVE LIBCURL LIBCRYPTO)
+  set(names LIBARCHIVE LIBLZMA LIBZ LIBCURL LIBCRYPTO)
   foreach(name target IN ZIP_LISTS names ARGN)
     get_target_property(file ${target} LOCATION)
     execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${file} OUTPUT_VARIABLE header ERROR_QUIET)
@@ -50,13 +50,13 @@ else()
   find_package(LibLZMA REQUIRED)
   find_package(ZLIB REQUIRED)
   target_link_libraries(cudaenv_base_dependencies INTERFACE Boost::filesystem)
-  target_link_libraries(cudaenv_feature_dependencies INTERFACE LibLZMA::LibLZMA ZLIB::ZLIB)
+  set(unpackers LibArchive::LibArchive LibLZMA::LibLZMA ZLIB::ZLIB)
   if(WIN32)
-    target_link_libraries(cudaenv_feature_dependencies INTERFACE LibArchive::LibArchive)
+    target_link_libraries(cudaenv_feature_dependencies INTERFACE ${unpackers})
   else()
     find_package(CURL 7.58 REQUIRED)
     find_package(OpenSSL 1.1 REQUIRED COMPONENTS Crypto)
-    cudaenv_use_late(LibArchive::LibArchive CURL::libcurl OpenSSL::Crypto)
+    cudaenv_use_late(${unpackers} CURL::libcurl OpenSSL::Crypto)
   endif()
 endif()
 

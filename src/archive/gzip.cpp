@@ -2,9 +2,16 @@
 #include <zlib.h>
 
 #include "archive/bytes.hpp"
+#include "platform/late_function.hpp"
 
 namespace cudaenv {
 namespace {
+
+CUDAENV_LATE(CUDAENV_LIBZ, inflate);
+CUDAENV_LATE(CUDAENV_LIBZ, inflateEnd);
+CUDAENV_LATE(CUDAENV_LIBZ, inflateInit2_);
+CUDAENV_LATE(CUDAENV_LIBZ, inflateReset);
+CUDAENV_LATE(CUDAENV_LIBZ, zError);
 
 class Gunzip : public ByteStream {
 public:

@@ -2,26 +2,36 @@
 
 #include "archive/bytes.hpp"
 #include "archive/entry_names.hpp"
+#include "platform/late_function.hpp"
 #include "platform/workers.hpp"
 
 namespace cudaenv {
 namespace {
 
+CUDAENV_LATE(CUDAENV_LIBLZMA, lzma_code);
+CUDAENV_LATE(CUDAENV_LIBLZMA, lzma_end);
+
 constexpr std::uint64_t largest_dictionary = std::uint64_t{64} << 20;
 constexpr std::uint64_t most_decoder_memory = largest_dictionary + (std::uint64_t{16} << 20);
 
-lzma_ret start_decoder(lzma_stream& stream) {
 #if LZMA_VERSION >= 50040002
+CUDAENV_LATE(CUDAENV_LIBLZMA, lzma_stream_decoder_mt);
+
+lzma_ret start_decoder(lzma_stream& stream) {
     // liblzma uses fewer threads, down to one, where the blocks are too large for the memory.
     lzma_mt options{};
     options.flags = LZMA_CONCATENATED;
     options.threads = static_cast<std::uint32_t>(processor_count());
     options.memlimit_threading = options.memlimit_stop = most_decoder_memory;
     return lzma_stream_decoder_mt(&stream, &options);
-#else
-    return lzma_stream_decoder(&stream, most_decoder_memory, LZMA_CONCATENATED);
-#endif
 }
+#else
+CUDAENV_LATE(CUDAENV_LIBLZMA, lzma_stream_decoder);
+
+lzma_ret start_decoder(lzma_stream& stream) {
+    return lzma_stream_decoder(&stream, most_decoder_memory, LZMA_CONCATENATED);
+}
+#endif
 
 class Unxz : public ByteStream {
 public:

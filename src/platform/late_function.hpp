@@ -4,7 +4,7 @@
 
 #include "platform/library.hpp"
 
-// Loading libarchive, libcurl and OpenSSL takes several times as long as most commands, so a build that uses the
+// Loading libarchive, libcurl and the like takes several times as long as most commands, so a build that uses the
 // system's shared ones opens each at its first use. Name a function here, and call it as usual:
 //
 //   CUDAENV_LATE(CUDAENV_LIBCURL, curl_easy_init);

@@ -11,7 +11,7 @@ def packages():
     """Finds a file that scripts/package has made, by the end of its name."""
     folder = Path(os.environ.get("CUDAENV_TEST_PACKAGES", "/nonexistent")).resolve()
     if not (folder / "SHA256SUMS").exists():
-        unavailable("the packages have not been made; run scripts/test --all")
+        unavailable("the packages have not been made; run scripts/test --packages")
     return lambda ending: next(folder.glob(f"*{ending}"))
 
 

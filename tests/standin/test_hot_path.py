@@ -39,7 +39,7 @@ def test_once_used_the_shim_and_the_hook_start_no_child_and_write_nothing(machin
 
 
 def test_a_command_that_unpacks_and_fetches_nothing_loads_no_library_for_that(machine):
-    assert re.findall(r"lib(?:archive|curl|crypto)\.so", traced(machine, machine.program, "init", "bash")) == []
+    assert re.findall(r"lib(?:archive|curl|crypto|lzma|z)\.so", traced(machine, machine.program, "init", "bash")) == []
 
 
 def rewritten(path, old, new):

@@ -104,4 +104,5 @@ def test_ctrl_c_cleans_up_by_itself(machine, name):
         statuses.add(status)
         assert stored.debris(machine) + list(machine.home.glob(".*.cudaenv-new-*")) == [], moment
         assert stored.lasting(machine) in ((trial.new,) if status == 0 else (trial.old, trial.new)), moment
-    assert statuses <= {0, 130} and (130 in statuses or name not in ("cudnn add", "install"))
+    # -2 is a signal that came before the program had begun.
+    assert statuses <= {0, 130, -2} and (130 in statuses or name not in ("cudnn add", "install"))

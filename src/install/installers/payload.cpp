@@ -2,8 +2,12 @@
 
 #include <zlib.h>
 
+#include "platform/late_function.hpp"
+
 namespace cudaenv {
 namespace {
+
+CUDAENV_LATE(CUDAENV_LIBZ, crc32);
 
 // What the script has said so far. The first of each counts.
 struct Script {
