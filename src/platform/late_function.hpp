@@ -11,6 +11,8 @@
 //
 // The variable hides the library's own function, so this stands inside a namespace.
 #ifdef CUDAENV_LOADS_LATE
+// liblzma marks its functions warn_unused_result, which a pointer cannot carry.
+#pragma GCC diagnostic ignored "-Wignored-attributes"
 // NOLINTBEGIN(bugprone-macro-parentheses): it is a name that is declared
 #define CUDAENV_LATE(library, name)                                  \
     constinit const ::cudaenv::LateFunction<decltype(::name)> name { \
