@@ -1,14 +1,21 @@
+#include <boost/nowide/utf/convert.hpp>
+
 #include "export/formats.hpp"
 #include "select/request.hpp"
 
 namespace cudaenv {
 namespace {
 
+// Always ASCII, since Lmod may read the file as Latin-1.
 std::string quote_for_tcl(std::string_view text) {
     std::string word = "\"";
-    for (const char c : text) {
-        if (contains("\\\"$[]{}", {&c, 1})) word += '\\';
-        word += c;
+    for (const char16_t unit : boost::nowide::utf::convert_string<char16_t>(text.data(), text.data() + text.size())) {
+        const std::string plain(1, static_cast<char>(unit));
+        if (unit > '~') {
+            word += fmt::format("\\u{:04x}", static_cast<unsigned>(unit));
+        } else {
+            word += contains("\\\"$[]{}", plain) ? "\\" + plain : plain;
+        }
     }
     return word + '"';
 }
