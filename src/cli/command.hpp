@@ -44,6 +44,10 @@ struct Command {
     std::vector<Option> options;
     int (*run)(Context& context, const Arguments& arguments) = nullptr;
     bool takes_command = false;  // "-- COMMAND..." follows
+    bool needs_store = true;
+
+    // The checks promise to change nothing.
+    bool clears_debris() const { return needs_store && group != Group::checking && group != Group::hidden; }
 };
 
 std::vector<Command> all_commands();

@@ -13,11 +13,6 @@ bool asks_for_help(const Strings& words) {
                        [](const auto& word) { return word == "--help" || word == "-h"; });
 }
 
-// The checks promise to change nothing, and `init` has to work with no store.
-bool changes_things(const Command& command) {
-    return command.group != Group::checking && command.group != Group::hidden && command.name != "init";
-}
-
 int run(Context& context) {
     const auto commands = all_commands();
     Strings words(context.surroundings().arguments.begin() + 1, context.surroundings().arguments.end());
@@ -45,7 +40,7 @@ int run(Context& context) {
     if (command == nullptr) throw unknown_command(commands, words);
     const Arguments arguments = parse_arguments(*command, words);
     catch_interrupts();
-    if (changes_things(*command)) clear_debris(context.store());
+    if (command->clears_debris()) clear_debris(context.store());
     return command->run(context, arguments);
 }
 

@@ -54,7 +54,7 @@ std::vector<Cudnn> find_system_cudnn(const Context& context) {
         cudnn.platform = host_platform();
         if (cudnn.cuda.empty()) {
             warn(fmt::format("cannot tell which CUDA the cuDNN {} in {} is for", cudnn.version, cudnn.root),
-                 {fmt::format("to register it: cudaenv cudnn add {} --cuda VERSION", cudnn.root)});
+                 {fmt::format("to register it: cudaenv cudnn add {} --cuda VERSION", as_typed(cudnn.root))});
         } else {
             found.push_back(cudnn);
         }
@@ -135,9 +135,9 @@ void scan_and_report(Context& context, bool as_json) {
         Transaction transaction(context.store());
         for (const auto& toolkit : toolkits) registrations.push_back(register_toolkit(transaction.catalog(), toolkit));
         std::erase_if(cudnn, [&](const Cudnn& build) { return !register_in_place(transaction.catalog(), build); });
-        for (const auto& registration : registrations) {
-            if (registration.outcome == Outcome::changed) transaction.discard(registration.previous.root);
-        }
+        // A toolkit that was upgraded in place may have a new name.
+        if (std::ranges::count(registrations, Outcome::changed, &Registration::outcome) > 0)
+            transaction.discard_unused_views();
         transaction.commit();
     }
     refresh_derived_files(context, [](const Toolkit& toolkit) { return !toolkit.from_site; });

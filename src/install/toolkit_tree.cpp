@@ -3,9 +3,9 @@
 #include "archive/unpack.hpp"
 #include "discover/recognise.hpp"
 #include "install/installers.hpp"
-#include "install/merge.hpp"
 #include "platform/files.hpp"
 #include "select/activation.hpp"
+#include "store/merge.hpp"
 #include "store/registration.hpp"
 #include "store/transaction.hpp"
 
@@ -104,7 +104,7 @@ Toolkit register_staged(Context& context, const Path& staged, const Version& exp
             toolkits, [&](const Toolkit& known) { return is_own_copy(context.store(), known, toolkit.version); });
         if (own != toolkits.end() && is_unpacked_by_cudaenv(context.store(), own->root)) {
             // It was there all along but damaged, or another process was quicker.
-            merge_tree(staged, own->root);
+            transaction.add_to(own->root, staged);
             toolkit = *own;
         } else {
             if (own != toolkits.end() && !is_present(own->root)) toolkits.erase(own);
@@ -117,18 +117,17 @@ Toolkit register_staged(Context& context, const Path& staged, const Version& exp
     return toolkit;
 }
 
-// In place, since builds have the toolkit's path in their caches. The record goes last, so a kill loses nothing.
 void extend(Context& context, const Toolkit& toolkit, const Path& staged, const Strings& added) {
     flush_tree(staged);
     {
-        const Transaction transaction(context.store());
+        Transaction transaction(context.store());
         Strings components = installed_components(context.store(), toolkit);
         if (components.empty())
             throw Error(fmt::format("CUDA {} was removed meanwhile", toolkit.name),
                         {"to mend it: run the command again"});
-        merge_tree(staged, toolkit.root);
         for (const auto& component : added) add_once(components, component);
-        write_record(toolkit.root, toolkit.version, components);
+        write_record(staged, toolkit.version, components);
+        transaction.add_to(toolkit.root, staged);
     }
     refresh_derived_files(context, [&](const Toolkit& known) { return known.root == toolkit.root; });
 }

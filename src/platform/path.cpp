@@ -1,5 +1,7 @@
 #include "platform/path.hpp"
 
+#include "platform/host.hpp"
+
 namespace cudaenv {
 
 bool is_within(const Path& path, const Path& folder) {
@@ -11,6 +13,19 @@ Strings to_strings(const Paths& paths) {
     Strings texts;
     for (const auto& path : paths) texts.push_back(path.string());
     return texts;
+}
+
+std::string as_typed(const Path& path) {
+    const auto is_plain = [](char c) {
+        return is_letter(c) || is_digit(c) || contains(on_windows ? "/._-+:\\" : "/._-+:", {&c, 1});
+    };
+    const std::string& text = path.string();
+    if (std::ranges::all_of(text, is_plain)) return text;
+    if (on_windows) return '"' + text + '"';
+    // fish reads a backslash as an escape even between single quotes, so it goes outside them too.
+    std::string quoted = "'";
+    for (const char c : text) quoted += c == '\'' || c == '\\' ? fmt::format("'\\{}'", c) : std::string(1, c);
+    return quoted + "'";
 }
 
 }  // namespace cudaenv

@@ -24,6 +24,9 @@ bool is_within(const Path& path, const Path& folder);
 
 Strings to_strings(const Paths& paths);
 
+// For a command in a message, which may be pasted into any of this system's shells.
+std::string as_typed(const Path& path);
+
 }  // namespace cudaenv
 
 template <>

@@ -40,9 +40,21 @@ void remove_strays(const LinkTree& tree, const Path& folder, const std::string& 
     }
 }
 
+// A new symbolic link appears in one step, so it needs no temporary name that a kill could leave behind.
+bool add_new_link(const Path& source, const Path& path) {
+    try {
+        if (on_windows || is_present(path)) return false;
+        make_link(source, path);
+        return true;
+    } catch (const Error&) {
+        return false;  // another process may have been quicker
+    }
+}
+
 void place_link(const Path& source, const Path& path) {
     if (on_windows ? is_copy_of(source, path) : read_link(path) == source) return;
     make_folders(path.parent_path());
+    if (add_new_link(source, path)) return;
     replace_with(
         path, [&](const Path& beside) { on_windows ? hard_link_or_copy(source, beside) : make_link(source, beside); });
 }

@@ -8,6 +8,9 @@
 namespace cudaenv {
 namespace {
 
+// In a staging folder: the path of another folder in which its process makes temporary files.
+constexpr const char* other_folder_note = "temporaries-in";
+
 Path lock_of(const Path& folder) {
     return folder.string() + ".lock";
 }
@@ -30,6 +33,17 @@ Staging::~Staging() {
     remove_tree_quietly(lock_of(folder_));
 }
 
+void with_temporaries_in(const Store& store, const Path& folder, const std::function<void()>& work) {
+    std::optional<Staging> staging;
+    try {
+        if (is_folder(store.root))
+            File::create(staging.emplace(store).folder() / other_folder_note).write(folder.string());
+    } catch (const Error&) {
+        throw_if_interrupted();  // otherwise the store is read-only, which must not stop the work
+    }
+    work();
+}
+
 void clear_abandoned_staging(const Store& store) {
     if (is_link(store.staging())) return;
     for (const auto& lock : find_paths(store.staging(), "*.lock")) {
@@ -37,7 +51,9 @@ void clear_abandoned_staging(const Store& store) {
         try {
             File file = File::open_to_append(lock);
             if (!file.try_lock()) continue;
-            remove_tree_quietly(store.staging() / lock.stem());
+            const Path folder = store.staging() / lock.stem();
+            if (const auto other = read_file(folder / other_folder_note)) clear_abandoned_temporaries(*other);
+            remove_tree_quietly(folder);
             remove_tree_quietly(lock);
         } catch (const Error&) {
             continue;  // its owner is deleting it this moment, or it is another user's

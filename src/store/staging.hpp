@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "platform/file.hpp"
 #include "store/store.hpp"
 
@@ -20,6 +22,10 @@ private:
     Path folder_;
     std::optional<File> lock_;
 };
+
+// Runs `work`, which makes temporary files in a folder outside the store. After a kill they are deleted with the
+// staging folders, if there is a store to note that in.
+void with_temporaries_in(const Store& store, const Path& folder, const std::function<void()>& work);
 
 // Deletes what killed processes left there.
 void clear_abandoned_staging(const Store& store);

@@ -3,11 +3,16 @@
 #include "platform/files.hpp"
 #include "platform/messages.hpp"
 #include "store/catalog_file.hpp"
+#include "store/merge.hpp"
 
 namespace cudaenv {
 namespace {
 
-// Lists the trees that are on their way in or out. Whichever of them registry.toml does not hold is debris.
+// Inside a tree: what is on its way into it.
+constexpr const char* additions_folder = ".cudaenv-additions";
+
+// Lists the trees that are on their way in or out, or are being added to. Whichever of them registry.toml does not
+// hold is debris. Even an empty one means that views may have been left behind.
 Path journal_of(const Store& store) {
     return store.root / "journal";
 }
@@ -31,6 +36,27 @@ void remove_orphaned_views(const Store& store, const Catalog& catalog) {
     }
 }
 
+void finish_additions(const Path& tree) {
+    const Path additions = tree / additions_folder;
+    if (!is_folder(additions) || is_link(additions)) return;
+    merge_tree(additions, tree);
+    const auto is_plain_file = [](const Path& path) { return is_file(path) && !is_link(path); };
+    for (const auto& name : list_folder(additions)) {
+        if (name != ownership_file && is_plain_file(additions / name) && is_plain_file(tree / name))
+            move_path(additions / name, tree / name);
+    }
+    remove_tree(additions);
+}
+
+void delete_tree(const Store& store, const Path& tree) {
+    // The ownership file goes last, so that a kill here leaves a tree that is still known to be ours.
+    for (const auto& name : list_folder(tree)) {
+        if (name != ownership_file) remove_tree(tree / name);
+    }
+    const Staging bin(store);
+    move_path(tree, bin.folder() / "tree");
+}
+
 // The caller holds the lock.
 void settle_journal(const Store& store) {
     const auto journal = read_file(journal_of(store));
@@ -38,13 +64,12 @@ void settle_journal(const Store& store) {
     const Catalog committed = read_catalog(store);
     for (const auto& line : split_lines(*journal)) {
         const Path tree = below(store.root, line);
-        if (!is_unpacked_by_cudaenv(store, tree) || is_registered(committed, tree)) continue;
-        // The ownership file goes last, so that a kill here leaves a tree that is still known to be ours.
-        for (const auto& name : list_folder(tree)) {
-            if (name != ownership_file) remove_tree(tree / name);
+        if (!is_unpacked_by_cudaenv(store, tree)) continue;
+        if (is_registered(committed, tree)) {
+            finish_additions(tree);
+        } else {
+            delete_tree(store, tree);
         }
-        const Staging bin(store);
-        move_path(tree, bin.folder() / "tree");
     }
     remove_orphaned_views(store, committed);
     remove_tree(journal_of(store));
@@ -121,10 +146,23 @@ Cudnn Transaction::adopt(const Path& staged, Cudnn cudnn) {
     return catalog_.cudnn.emplace_back(std::move(cudnn));
 }
 
+void Transaction::add_to(const Path& root, const Path& staged) {
+    remove_tree(root / additions_folder);
+    note_in_journal(root);
+    move_path(staged, root / additions_folder);
+    flush_folder(root);
+    finish_additions(root);
+}
+
+void Transaction::discard_unused_views() {
+    File::open_to_append(journal_of(store_)).flush();
+}
+
 std::optional<std::uint64_t> Transaction::discard(const Path& root) {
-    const bool goes = is_unpacked_by_cudaenv(store_, root) && !is_registered(catalog_, root);
-    note_in_journal(goes ? root : store_.views());
-    return goes ? std::optional(tree_size(root)) : std::nullopt;
+    discard_unused_views();
+    if (!is_unpacked_by_cudaenv(store_, root) || is_registered(catalog_, root)) return std::nullopt;
+    note_in_journal(root);
+    return tree_size(root);
 }
 
 void Transaction::commit() {

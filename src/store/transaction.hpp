@@ -24,6 +24,12 @@ public:
     Toolkit adopt(const Path& staged, Toolkit toolkit);
     Cudnn adopt(const Path& staged, Cudnn cudnn);
 
+    // Joins a flushed tree to one that cudaenv unpacked, whose path builds have recorded. What is there stays, except
+    // the files at its top, which describe it. This cannot be undone: after a kill, the next command finishes it.
+    void add_to(const Path& root, const Path& staged);
+
+    // Has the views deleted, at the end, of the toolkits that are then not registered.
+    void discard_unused_views();
     // For an entry that was taken out. After the commit its views are deleted, and so is this tree, if cudaenv itself
     // unpacked it and no entry has it any more.
     // Returns how many bytes that frees; none when the tree is not cudaenv's.

@@ -66,10 +66,8 @@ struct NvccAttempts {
 std::string version_refusal(const Subject& subject, const HostCompiler& compiler) {
     const Version& cuda = subject.toolkit().version;
     const auto range = accepted_compilers(subject.knowledge(), subject.layout(), cuda, compiler.family);
-    if (!range || range->doubtful || range->covers(compiler.version)) return {};
-    for (const char* flags : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-        if (contains(subject.variables().get(flags), "-allow-unsupported-compiler")) return {};
-    }
+    if (!range || range->doubtful || range->covers(compiler.version) || allows_any_compiler(subject.variables()))
+        return {};
     const bool too_new = compiler.version > range->newest;
     return fmt::format("{} is too {} for CUDA {}, which takes {} {} {}", compiler.title(), too_new ? "new" : "old",
                        cuda.first(2), to_text(compiler.family), too_new ? "up to" : "from",
@@ -111,16 +109,9 @@ NvccAttempts try_nvcc(const Subject& subject, const Path& nvcc, const Targets& t
     return attempts;
 }
 
-std::string as_argument(std::string text) {
-    if (text.find_first_of(" '\"$&;()<>|*?#!`") == std::string::npos) return text;
-    return on_windows ? '"' + text + '"' : "'" + replace_all(text, "'", "'\\''") + "'";
-}
-
 std::string host_compiler_fix(const Subject& subject, const NvccAttempts& attempts) {
-    std::string store = fmt::format("{}cudaenv add {} --host-compiler {}",
-                                    attempts.setting.empty() ? "" : "unset " + attempts.setting + ", and run ",
-                                    as_argument(subject.toolkit().root.string()),
-                                    attempts.chosen ? as_argument(attempts.chosen->program.string()) : "PATH");
+    std::string store = how_to_store_compiler(subject.toolkit().root,
+                                              attempts.chosen ? attempts.chosen->program : "PROGRAM", attempts.setting);
     if (attempts.chosen) return store;
     const auto family = on_windows ? CompilerFamily::msvc : CompilerFamily::gcc;
     const auto range = accepted_compilers(subject.knowledge(), subject.layout(), subject.toolkit().version, family);

@@ -41,6 +41,16 @@ std::optional<HostCompiler> identify_compiler(const Path& program, const Variabl
     return std::nullopt;
 }
 
+bool allows_any_compiler(const Variables& variables) {
+    return contains(variables.get("NVCC_PREPEND_FLAGS") + variables.get("NVCC_APPEND_FLAGS"),
+                    "-allow-unsupported-compiler");
+}
+
+std::string how_to_store_compiler(const Path& toolkit, const Path& program, const std::string& setting) {
+    return fmt::format("{}cudaenv add {} --host-compiler {}", setting.empty() ? "" : "unset " + setting + ", and run ",
+                       as_typed(toolkit), as_typed(program));
+}
+
 std::optional<CompilerRange> accepted_compilers(const Knowledge& knowledge, const Layout& layout,
                                                 const Version& toolkit, CompilerFamily family) {
     for (const auto& folder : layout.headers) {

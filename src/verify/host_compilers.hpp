@@ -30,6 +30,12 @@ struct HostCompiler {
 // Runs it, since a name proves nothing. None when it does not answer as a compiler does.
 std::optional<HostCompiler> identify_compiler(const Path& program, const Variables& variables);
 
+// Whether nvcc has been told to skip its check of the version.
+bool allows_any_compiler(const Variables& variables);
+
+// What makes `program` this toolkit's host compiler. `setting` is the variable that names another; it may be empty.
+std::string how_to_store_compiler(const Path& toolkit, const Path& program, const std::string& setting);
+
 // From the toolkit's host_config.h, else from the registry.
 std::optional<CompilerRange> accepted_compilers(const Knowledge& knowledge, const Layout& layout,
                                                 const Version& toolkit, CompilerFamily family);

@@ -120,10 +120,10 @@ def test_a_host_compiler_that_nvcc_refuses_comes_with_one_that_it_takes(healthy)
     good = shutil.copy(healthy.bin / "g++", healthy.bin / "g++-7")
     write(healthy.bin / "g++", "#!/bin/sh\necho '#define __GNUC__ 14'\n")
     text = sole(findings(healthy), "host-compiler", "error")
-    assert "refuses GCC 14" in text and "GCC 13 or older" in text and f'--host-compiler "{good}"' in text
+    assert "refuses GCC 14" in text and "GCC 13 or older" in text
     assert findings(healthy, env={"NVCC_APPEND_FLAGS": "-allow-unsupported-compiler"}) == []
-    healthy.run("add", healthy.toolkit, "--host-compiler", good)
-    assert findings(healthy) == []
+    healthy.spawn("sh", "-c", text.split(" => ")[1])
+    assert findings(healthy) == [] and healthy.selected()["CUDAHOSTCXX"] == str(good)
 
 
 def test_a_missing_host_compiler_matters_only_to_a_toolkit_with_nvcc(healthy):

@@ -19,4 +19,4 @@ def debris(machine):
     store = machine.store
     names = [toolkit["name"] for toolkit in tomllib.loads((store / "registry.toml").read_text()).get("toolkit", [])]
     orphans = [view for view in store.glob("views/*") if view.name not in names]
-    return [*store.glob("staging/*"), *store.glob("journal"), *store.rglob(".*.cudaenv-new-*"), *orphans]
+    return [*store.glob("staging/*"), *store.glob("journal"), *machine.home.rglob(".*.cudaenv-new-*"), *orphans]

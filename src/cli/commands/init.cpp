@@ -22,12 +22,14 @@ int init(Context& context, const Arguments& arguments) {
 }  // namespace
 
 Command init_command() {
-    return {"init",
-            Group::integration,
-            "print the shell integration",
-            "eval \"$(cudaenv init bash)\"",
-            {{.name = "SHELL", .help = join(init_choices(), ", "), .choices = init_choices(), .required = true}},
-            init};
+    return {
+        .name = "init",
+        .group = Group::integration,
+        .summary = "print the shell integration",
+        .example = "eval \"$(cudaenv init bash)\"",
+        .options = {{.name = "SHELL", .help = join(init_choices(), ", "), .choices = init_choices(), .required = true}},
+        .run = init,
+        .needs_store = false};
 }
 
 }  // namespace cudaenv

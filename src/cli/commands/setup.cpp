@@ -6,12 +6,13 @@
 #include "shell/hook.hpp"
 #include "shell/powershell_profile.hpp"
 #include "shell/startup_file.hpp"
+#include "store/staging.hpp"
 
 namespace cudaenv {
 namespace {
 
 // Returns whether the file changed.
-bool edit(const Path& file,
+bool edit(const Store& store, const Path& file,
           const std::function<std::optional<std::string>(const std::optional<std::string>&)>& change) {
     const auto content = read_file(file);
     std::optional<std::string> edited;
@@ -20,14 +21,13 @@ bool edit(const Path& file,
     } catch (const Error& error) {
         throw error.within(fmt::format("in {}, which has been left as it is", file));
     }
-    clear_abandoned_temporaries(real_path(file).parent_path());
     if (edited == content) return false;
     if (!edited) {
         remove_tree(real_path(file));
         return true;
     }
     make_folders(file.parent_path());
-    replace_users_file(file, *edited);
+    with_temporaries_in(store, real_path(file).parent_path(), [&] { replace_users_file(file, *edited); });
     return true;
 }
 
@@ -42,8 +42,8 @@ int undo(const Context& context, const Strings& shells) {
     bool changed = holds(shells, "cmd") && undo_desktop(context);
     for (const auto& name : shells) {
         for (const Path& file : startup_files(context.surroundings(), shell_named(name))) {
-            if (!edit(file, [](const auto& content) { return content ? without_block(*content) : std::nullopt; }))
-                continue;
+            const auto take_out = [](const auto& content) { return content ? without_block(*content) : std::nullopt; };
+            if (!edit(context.store(), file, take_out)) continue;
             tell(fmt::format("Removed cudaenv from {}", context.surroundings().shorten(file)));
             changed = true;
         }
@@ -58,7 +58,8 @@ void load_at_start(const Context& context, const Shell& shell) {
     const std::string lines = startup_lines(surroundings, context.store(), shell);
     for (const Path& file :
          is_powershell ? wanted_powershell_profiles(surroundings) : startup_files(surroundings, shell)) {
-        const bool changed = edit(file, [&](const auto& content) { return with_block(content, lines); });
+        const bool changed =
+            edit(context.store(), file, [&](const auto& content) { return with_block(content, lines); });
         tell(fmt::format("{} {} cudaenv. Open a new terminal, or run: {}", surroundings.shorten(file),
                          changed ? "now loads" : "already loads",
                          is_powershell ? ". $PROFILE" : "source " + shell.quote_path(file)));

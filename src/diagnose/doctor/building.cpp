@@ -15,23 +15,16 @@ std::optional<CompilerRange> range_for(const Patient& patient, const HostCompile
 }
 
 std::string advise_compiler(const Patient& patient, const std::vector<CompilerCandidate>& candidates) {
-    const auto store_it = [&](const std::string& program) {
-        const std::string& setting = candidates.front().setting;
-        return fmt::format("{}cudaenv add \"{}\" --host-compiler \"{}\"",
-                           setting.empty() ? "" : "unset " + setting + ", then ", patient.toolkit->root, program);
+    const auto store_it = [&](const Path& program) {
+        return how_to_store_compiler(patient.toolkit->root, program, candidates.front().setting);
     };
     for (const auto& candidate : candidates) {
         if (candidate.program.empty()) continue;
         const auto compiler = identify_compiler(candidate.program, patient.variables);
         const auto range = compiler ? range_for(patient, *compiler) : std::nullopt;
-        if (range && range->covers(compiler->version)) return store_it(candidate.program.string());
+        if (range && range->covers(compiler->version)) return store_it(candidate.program);
     }
     return "install a compiler that it accepts, then " + store_it("PROGRAM");
-}
-
-bool allows_any_compiler(const Variables& variables) {
-    return contains(variables.get("NVCC_PREPEND_FLAGS") + variables.get("NVCC_APPEND_FLAGS"),
-                    "-allow-unsupported-compiler");
 }
 
 // From the banner in the library: "GNU C Library (...) stable release version 2.36."

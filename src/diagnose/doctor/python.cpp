@@ -30,7 +30,7 @@ std::string unmet_need(const Patient& patient, const Needs& needs) {
 
 void report_needs(const Patient& patient, const Path& environment, const Inspection& inspection, Findings& findings) {
     const Strings missing = missing_libraries(patient, inspection);
-    const std::string fix = fmt::format("cudaenv local --for \"{}\"", environment);
+    const std::string fix = fmt::format("cudaenv local --for {}", as_typed(environment));
     if (inspection.conflicting) {
         findings.push_back({"environment-problem", error_if(!missing.empty()), join(inspection.problems, "; "),
                             "install builds of these packages for one CUDA, or give each its own environment"});
@@ -44,7 +44,7 @@ void report_needs(const Patient& patient, const Path& environment, const Inspect
                             fix});
     } else if (!inspection.problems.empty()) {
         findings.push_back({"environment-problem", Severity::warning, join(inspection.problems, "; "),
-                            fmt::format("see `cudaenv inspect \"{}\"`", environment)});
+                            fmt::format("see `cudaenv inspect {}`", as_typed(environment))});
     }
 }
 

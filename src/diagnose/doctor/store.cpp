@@ -62,7 +62,7 @@ void check_pasted_cudnn(const Patient& patient, Findings& findings) {
     } else {
         findings.push_back(
             {"pasted-cudnn", Severity::note, cause,
-             fmt::format("to keep it apart: cudaenv cudnn add \"{}\", then delete its files there", root)});
+             fmt::format("to keep it apart: cudaenv cudnn add {}, then delete its files there", as_typed(root))});
     }
 }
 

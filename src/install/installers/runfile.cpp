@@ -1,8 +1,8 @@
 #include "install/installers/runfile.hpp"
 
 #include "install/installers/parts.hpp"
-#include "install/merge.hpp"
 #include "platform/files.hpp"
+#include "store/merge.hpp"
 
 namespace cudaenv {
 namespace {

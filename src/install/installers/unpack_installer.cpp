@@ -17,7 +17,7 @@ System system_of_folder(const Path& folder) {
     if (is_extracted_runfile(folder)) return System::linux_runfile;
     throw Error(fmt::format("{} is not an unpacked CUDA installer", folder),
                 {"to mend it: give the installer's file, or the folder that `7z x` made of it",
-                 fmt::format("for a toolkit that is installed already: cudaenv add \"{}\"", folder)});
+                 fmt::format("for a toolkit that is installed already: cudaenv add {}", as_typed(folder))});
 }
 
 System system_of_file(const Path& file) {

@@ -1,8 +1,8 @@
 #include "install/installers/windows_installer.hpp"
 
 #include "install/installers/parts.hpp"
-#include "install/merge.hpp"
 #include "platform/files.hpp"
+#include "store/merge.hpp"
 
 namespace cudaenv {
 namespace {
@@ -51,7 +51,7 @@ void unpack_7z(const Path& installer, const Path& parts) {
         if (!contains(error.what(), "damaged")) throw;
         Strings details = error.details();
         details.emplace_back("if the file is whole, it uses a form of 7z compression (BCJ2) that cudaenv cannot read");
-        details.push_back(fmt::format("then unpack it with 7-Zip: 7z x \"{}\" -oFOLDER", installer));
+        details.push_back(fmt::format("then unpack it with 7-Zip: 7z x {} -oFOLDER", as_typed(installer)));
         details.emplace_back("and install that: cudaenv install FOLDER");
         throw Error(error.what(), details, error.status());
     }

@@ -1,4 +1,4 @@
-#include "install/merge.hpp"
+#include "store/merge.hpp"
 
 #include "platform/files.hpp"
 
