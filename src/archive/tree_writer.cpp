@@ -97,12 +97,6 @@ Path TreeWriter::reserve_file(const std::string& path) {
     return below(root_, path);
 }
 
-Path TreeWriter::write_file(const std::string& path, ByteStream& content, bool executable) {
-    Path file = reserve_file(path);
-    fill_file(file, content, executable);
-    return file;
-}
-
 void TreeWriter::refill_file(const std::string& path, ByteStream& content, bool executable) {
     const Path file = below(root_, path);
     if (!is_file(file)) throw unsafe_entry(path, "is linked to, but is no file of the archive");
@@ -154,7 +148,7 @@ void TreeWriter::copy_for_link(const Path& from, const std::string& path) {
     check_name(path);
     announce(stamp_of(from).size);
     if (is_file(from)) {
-        bytes_ += stamp_of(from).size;
+        count(stamp_of(from).size);
         hard_link_or_copy(from, below(root_, path));
     } else if (is_folder(from) && !is_within(below(root_, path), from)) {
         make_folders(below(root_, path));

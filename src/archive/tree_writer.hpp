@@ -20,8 +20,7 @@ public:
     void pass_over(ByteStream& content);
 
     void add_folder(const std::string& path);
-    Path write_file(const std::string& path, ByteStream& content, bool executable);
-    // write_file() in two steps, of which the second may run on any thread.
+    // A file is written in two steps, of which the second may run on any thread.
     Path reserve_file(const std::string& path);
     void fill_file(const Path& path, ByteStream& content, bool executable);
     void refill_file(const std::string& path, ByteStream& content, bool executable);

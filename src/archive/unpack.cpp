@@ -66,7 +66,8 @@ private:
     }
 
     void unpack_from_copy(ByteStream& source, const Level& level) {
-        const Path copy = tree_.write_file(random_name(), source, false);
+        const Path copy = tree_.reserve_file(random_name());
+        tree_.fill_file(copy, source, false);
         unpack(*std::make_unique<FileBytes>(File::open(copy), 0, stamp_of(copy).size), level);
         remove_tree(copy);
     }

@@ -13,7 +13,7 @@ struct ArchiveSource {
     std::optional<std::uint64_t> size;  // by default, to the end
 };
 
-// They hold for an archive together with all that it nests. A full toolkit is about 10 GiB in 20,000 entries.
+// They hold for an archive together with all that it nests.
 struct UnpackLimits {
     std::uint64_t bytes = std::uint64_t{64} << 30;
     std::size_t entries = 200'000;

@@ -27,6 +27,10 @@ std::vector<Option> selection_options(const std::vector<Option>& more) {
     return options;
 }
 
+Option& option_named(std::vector<Option>& options, const std::string& name) {
+    return options.at(static_cast<std::size_t>(std::ranges::find(options, name, &Option::name) - options.begin()));
+}
+
 Overrides read_overrides(const Arguments& arguments) {
     Overrides overrides;
     if (arguments.has("SPEC")) overrides.toolkit = Spec::parse(arguments.get("SPEC"));

@@ -58,6 +58,8 @@ Option json_option();
 
 // [SPEC], --cudnn and --library-path, followed by `more`.
 std::vector<Option> selection_options(const std::vector<Option>& more = {});
+// The one of this name, which must be there.
+Option& option_named(std::vector<Option>& options, const std::string& name);
 Overrides read_overrides(const Arguments& arguments);
 
 // The request that these options and the surroundings make. It prints the pin file's warnings.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "install/plan.hpp"
+#include "install/carry_out.hpp"
 #include "verify/driver.hpp"
 
 namespace cudaenv {

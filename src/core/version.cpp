@@ -36,6 +36,12 @@ Version Version::from_cuda_number(std::uint64_t number) {
     return {static_cast<std::uint32_t>(number / 1000), static_cast<std::uint32_t>(number % 1000 / 10)};
 }
 
+Version Version::from_cudnn_number(std::uint64_t number) {
+    const auto value = static_cast<std::uint32_t>(number);
+    const std::uint32_t major_unit = value < 10000 ? 1000 : 10000;
+    return {value / major_unit, value % major_unit / 100, value % 100};
+}
+
 Version Version::first(std::size_t count) const {
     Version shorter;
     shorter.size_ = std::min(count, size_);

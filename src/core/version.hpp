@@ -19,6 +19,8 @@ public:
     static Version leading(std::string_view text);
     // From the form of CUDA_VERSION, in which 12040 is 12.4.
     static Version from_cuda_number(std::uint64_t number);
+    // From the form of CUDNN_VERSION, in which 7605 is 7.6.5 and, from cuDNN 9 on, 90100 is 9.1.0.
+    static Version from_cudnn_number(std::uint64_t number);
 
     bool empty() const { return size_ == 0; }
     std::size_t size() const { return size_; }

@@ -63,11 +63,10 @@ Strings hardware_problems(const Knowledge& knowledge, const Driver& driver, cons
     }
     if (driver.state != Driver::State::ready) problems.push_back(driver.problem);
     for (const auto& gpu : driver.gpus) {
-        const auto targets = targets_for(knowledge, cuda, gpu.capability);
-        if (targets.empty()) {
+        const GpuFit fit = gpu_fit(knowledge, cuda, gpu.capability);
+        if (fit == GpuFit::too_old) {
             problems.push_back(fmt::format("{} is too old for CUDA {}", gpu.title(), cuda.first(2)));
-        } else if (const auto known = find_architecture(knowledge, {gpu.capability[0], 0});
-                   known && cuda.first(2) < known->first_toolkit) {
+        } else if (fit == GpuFit::ptx_only) {
             problems.push_back(
                 fmt::format("{} is newer than CUDA {}: only code that carries PTX runs, after a slow start",
                             gpu.title(), cuda.first(2)));

@@ -9,13 +9,12 @@ struct Needs {
     std::vector<Version> cuda;  // each major.minor that will do, best first; empty when it needs no CUDA
     // The least that will do, and only of this major; empty when it needs no cuDNN.
     Version cudnn;
-    bool exact_cudnn_minor = false;  // early TensorFlow refuses a newer minor too
-    bool brings_own_cuda = false;    // so running it needs only a driver
+    bool brings_own_cuda = false;  // so running it needs only a driver
 
     bool operator==(const Needs&) const = default;
     bool accepts_cuda(const Version& toolkit) const { return holds(cuda, toolkit.first(2)); }
     bool accepts_cudnn(const Version& version) const {
-        return version.starts_with(cudnn.first(exact_cudnn_minor ? 2 : 1)) && version >= cudnn.first(2);
+        return version.starts_with(cudnn.first(1)) && version >= cudnn.first(2);
     }
 };
 

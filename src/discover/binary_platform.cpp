@@ -1,18 +1,13 @@
 #include "discover/binary_platform.hpp"
 
 #include "platform/files.hpp"
+#include "util/encoding.hpp"
 
 namespace cudaenv {
 namespace {
 
-std::uint32_t little_endian(std::string_view bytes) {
-    std::uint32_t number = 0;
-    for (std::size_t at = 0; at < bytes.size(); ++at)
-        number |= std::uint32_t{static_cast<unsigned char>(bytes[at])} << (8 * at);
-    return number;
-}
-
-std::string architecture(std::uint32_t machine) {
+// `machine` is ELF's number or PE's.
+std::string architecture(std::uint64_t machine) {
     switch (machine) {
         case 62:
         case 0x8664:
@@ -37,12 +32,12 @@ std::string binary_platform(const Path& file) {
     const File opened = File::open(file);
     const std::string start = opened.read_at(0, 64);
     if (start.size() < 64) return {};
-    if (start.starts_with("\177ELF")) return "linux-" + architecture(little_endian(start.substr(18, 2)));
+    if (start.starts_with("\177ELF")) return "linux-" + architecture(number_at(start, 18, 2));
     if (start.starts_with("\xCF\xFA\xED\xFE") || start.starts_with("\xCA\xFE\xBA\xBE")) return "macos";
     if (!start.starts_with("MZ")) return {};
-    const std::string header = opened.read_at(little_endian(start.substr(60, 4)), 6);
+    const std::string header = opened.read_at(number_at(start, 60, 4), 6);
     if (header.size() < 6 || !header.starts_with("PE")) return {};
-    return "windows-" + architecture(little_endian(header.substr(4)));
+    return "windows-" + architecture(number_at(header, 4, 2));
 }
 
 }  // namespace cudaenv

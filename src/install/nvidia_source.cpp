@@ -64,6 +64,10 @@ const Value& NvidiaSource::service(const std::string& product) const {
     throw Error(fmt::format("it is not known where {} is published", product));
 }
 
+bool NvidiaSource::has_components(const Version& toolkit) const {
+    return toolkit >= version_in(service("cuda"), "from");
+}
+
 std::string NvidiaSource::licence(const std::string& product) const {
     return service(product).text("licence");
 }
@@ -139,7 +143,7 @@ std::optional<Package> NvidiaSource::newest_cudnn(const Version& wanted, const V
     const auto runs_here = [&](const Version& cudnn) {
         return capability.empty() || capability >= lowest_capability(knowledge, cudnn).capability;
     };
-    const bool has_manifests = toolkit >= Version{10, 2};
+    const bool has_manifests = toolkit >= version_in(service("cudnn"), "cuda_from");
     for (const auto& label : has_manifests ? labels("cudnn", wanted) : std::vector<Version>()) {
         if (!may_have_build(knowledge, label, toolkit) || !runs_here(label)) continue;
         if (auto package =

@@ -27,6 +27,9 @@ public:
     std::optional<Package> find_cudnn(const Version& wanted, const Version& toolkit, const std::string& platform,
                                       const Version& capability = {});
 
+    // Whether this release comes in components; the earlier ones are one installer.
+    bool has_components(const Version& toolkit) const;
+
     // Where the licence of "cuda" or "cudnn" can be read.
     std::string licence(const std::string& product) const;
 

@@ -32,14 +32,7 @@ Package require_toolkit(NvidiaSource& source, const Spec& spec, const std::strin
 Package require_cudnn(NvidiaSource& source, const Version& wanted, const Version& toolkit, const std::string& platform,
                       const Version& gpu = {});
 
-// Throws when the disk is too small for the downloads and what they unpack to.
-void check_free_space(const Context& context, const std::vector<Download>& downloads);
-
 // Whether such a build is registered, and its files are still there.
 bool has_cudnn(const Context& context, const Version& wanted, const Version& toolkit);
-
-void carry_out(Context& context, const InstallPlan& plan);
-// Leaves a folder that works as CUDAENV_MIRROR.
-void fill_mirror(const Context& context, const InstallPlan& plan, const Path& folder);
 
 }  // namespace cudaenv

@@ -52,4 +52,12 @@ std::vector<Target> targets_for(const Knowledge& knowledge, const Version& toolk
     return targets;
 }
 
+GpuFit gpu_fit(const Knowledge& knowledge, const Version& toolkit, const Version& capability) {
+    if (targets_for(knowledge, toolkit).empty()) return GpuFit::unknown;
+    const auto targets = targets_for(knowledge, toolkit, capability);
+    if (targets.empty()) return GpuFit::too_old;
+    // Machine code also runs on the later GPUs of its major.
+    return targets.front().capability[0] == capability[0] ? GpuFit::machine_code : GpuFit::ptx_only;
+}
+
 }  // namespace cudaenv

@@ -32,4 +32,12 @@ struct Target {
 // Empty when the GPU is older than the toolkit. With no capability: for the newest GPU that the toolkit knows.
 std::vector<Target> targets_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability = {});
 
+enum class GpuFit {
+    unknown,  // nothing is known of the toolkit
+    machine_code,
+    ptx_only,  // the GPU is of a later major than any that the toolkit knows
+    too_old
+};
+GpuFit gpu_fit(const Knowledge& knowledge, const Version& toolkit, const Version& capability);
+
 }  // namespace cudaenv

@@ -26,6 +26,10 @@ std::optional<SplitName> split_name(const std::string& file) {
         suffix};
 }
 
+std::string joined_name(const std::string& component, const std::string& suffix, bool windows) {
+    return windows ? fmt::format("{}64_{}.dll", component, suffix) : fmt::format("lib{}.so.{}", component, suffix);
+}
+
 std::string suffix_in(const std::string& form, const Version& series) {
     return replace_all(replace_all(form, "{major}", std::to_string(series[0])), "{minor}", std::to_string(series[1]));
 }
@@ -65,6 +69,20 @@ std::optional<LibraryName> identify_library(const Knowledge& knowledge, std::str
     }
     std::ranges::sort(name.toolkits);
     return known ? std::optional(name) : std::nullopt;
+}
+
+std::string library_file_name(const Knowledge& knowledge, const std::string& component, const Version& series,
+                              bool windows) {
+    for (const auto& row : knowledge.rows("libraries", "library_name")) {
+        const std::string form = row.text_or(windows ? "windows" : "linux");
+        if (form.empty() || !matches_any(row.texts("components"), component) || !row_covers(row, series)) continue;
+        return joined_name(component, suffix_in(form, series), windows);
+    }
+    return {};
+}
+
+std::string cudnn_file_name(const Version& cudnn, bool windows) {
+    return joined_name("cudnn", std::to_string(cudnn[0]), windows);
 }
 
 std::string describe_series(std::vector<Version> series) {

@@ -20,6 +20,12 @@ struct LibraryName {
 // For a name such as libcublas.so.10 or cudart64_90.dll, with no folder. None when it is not NVIDIA's.
 std::optional<LibraryName> identify_library(const Knowledge& knowledge, std::string_view file_name);
 
+// The name that this series gives a component, such as libcublas.so.10. Empty when it is not known.
+std::string library_file_name(const Knowledge& knowledge, const std::string& component, const Version& series,
+                              bool windows);
+// The name that programs ask for, such as libcudnn.so.8.
+std::string cudnn_file_name(const Version& cudnn, bool windows);
+
 // Such as "10.0", "10.1 or 10.2", "11.2 to 11.8". They must be neighbours, in any order.
 std::string describe_series(std::vector<Version> series);
 

@@ -1,5 +1,6 @@
 #include "platform/temporaries.hpp"
 
+#include <boost/filesystem/operations.hpp>
 #include <random>
 
 #include "platform/files.hpp"
@@ -43,6 +44,22 @@ void clear_abandoned_temporaries(const Path& folder) {
 std::string random_name() {
     std::random_device source;
     return fmt::format("{:08x}{:08x}", source(), source());
+}
+
+TemporaryFolder::TemporaryFolder(std::string_view purpose) {
+    namespace fs = boost::filesystem;
+    boost::system::error_code problem;
+    const Path parent = fs::temp_directory_path(problem);
+    if (!problem) path_ = real_path(fs::absolute(parent)) / fmt::format("cudaenv-{}-{}", purpose, random_name());
+    if (problem || !fs::create_directory(path_, problem)) {
+        throw Error("cannot make a temporary folder: " + problem.message(),
+                    {fmt::format("set {} to a folder that you can write to", on_windows ? "TEMP" : "TMPDIR")});
+    }
+    fs::permissions(path_, fs::owner_all, problem);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    remove_tree_quietly(path_);
 }
 
 }  // namespace cudaenv

@@ -12,4 +12,20 @@ void clear_abandoned_temporaries(const Path& folder);
 
 std::string random_name();
 
+// A private folder among the system's temporary files, which is deleted with this object.
+class TemporaryFolder {
+public:
+    // `purpose` goes into its name.
+    explicit TemporaryFolder(std::string_view purpose);
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    // Absolute, and with links resolved.
+    const Path& path() const { return path_; }
+
+private:
+    Path path_;
+};
+
 }  // namespace cudaenv

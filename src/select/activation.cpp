@@ -137,7 +137,7 @@ bool renew_shims_if_possible(const Context& context) {
 }
 
 void refresh_derived_files(Context& context, const std::function<bool(const Toolkit&)>& toolkits) {
-    context.reload();
+    context.reload();  // renew_shims() may fail before it does so
     warn_of_failure([&] { renew_shims(context); });
     warn_of_failure([&] { renew_published_choice(context); });
     context.cache_catalog();

@@ -34,14 +34,15 @@ Path copy_in(const Store& store) {
 std::string flatten(const Catalog& catalog, const std::string& key) {
     Strings fields{key};
     for (const Toolkit& toolkit : catalog.toolkits) {
-        append(fields, {"toolkit", toolkit.name, toolkit.version.text(), toolkit.nvcc_version.text(), toolkit.evidence,
-                        toolkit.root.string(), toolkit.layout, toolkit.platform, toolkit.host_compiler.string(),
-                        toolkit.compiler ? "yes" : "", toolkit.in_environment ? "yes" : ""});
+        // Bound by position, so that a new field does not compile until it is added here.
+        const auto& [name, version, nvcc, evidence, root, layout, platform, host_compiler, compiler, in_environment,
+                     from_site] = toolkit;
+        append(fields, {"toolkit", name, version.text(), nvcc.text(), evidence, root.string(), layout, platform,
+                        host_compiler.string(), compiler ? "yes" : "", in_environment ? "yes" : ""});
     }
-    for (const Cudnn& cudnn : catalog.cudnn) {
-        append(fields, {"cudnn", cudnn.version.text(), cudnn.cuda.text(), cudnn.root.string(), cudnn.platform,
-                        std::to_string(cudnn.folders.size())});
-        append(fields, cudnn.folders);
+    for (const auto& [version, cuda, root, folders, platform, from_site] : catalog.cudnn) {
+        append(fields, {"cudnn", version.text(), cuda.text(), root.string(), platform, std::to_string(folders.size())});
+        append(fields, folders);
     }
     if (const auto& choice = catalog.global)
         append(fields, {"global", choice->toolkit.text, choice->cudnn.text(), to_text(choice->library_path)});

@@ -5,6 +5,8 @@
 
 #include "util/text.hpp"
 
+#include "util/error.hpp"
+
 namespace cudaenv {
 namespace {
 
@@ -114,6 +116,14 @@ std::size_t display_width(std::string_view text) {
         width += wide ? 2 : 1;
     });
     return width;
+}
+
+std::uint64_t number_at(std::string_view bytes, std::size_t offset, std::size_t width, bool big_endian) {
+    if (offset > bytes.size() || width > bytes.size() - offset) throw Error("a header in it is too short");
+    std::uint64_t number = 0;
+    for (std::size_t index = 0; index < width; ++index)
+        number = number << 8U | static_cast<unsigned char>(bytes[offset + (big_endian ? index : width - 1 - index)]);
+    return number;
 }
 
 }  // namespace cudaenv

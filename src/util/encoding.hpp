@@ -20,4 +20,7 @@ std::string printable(std::string_view text);
 // How many terminal columns the text takes.
 std::size_t display_width(std::string_view text);
 
+// The unsigned number that `width` bytes of a header hold. Throws when they lie past its end.
+std::uint64_t number_at(std::string_view bytes, std::size_t offset, std::size_t width, bool big_endian = false);
+
 }  // namespace cudaenv

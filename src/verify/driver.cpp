@@ -1,6 +1,5 @@
 #include "verify/driver.hpp"
 
-#include "knowledge/drivers.hpp"
 #include "platform/files.hpp"
 #include "verify/driver_api.hpp"
 #include "verify/tasks.hpp"
@@ -60,6 +59,18 @@ std::string Gpu::title() const {
 
 std::string Driver::title() const {
     return version.empty() ? "the driver" : "driver " + version_text;
+}
+
+std::optional<DriverAdvice> too_old_advice(const Knowledge& knowledge, const Driver& driver, const Version& toolkit) {
+    const Version cuda = toolkit.first(2);
+    if (driver.ceiling.empty() || driver_fit(knowledge, cuda, driver.ceiling, driver.version) != DriverFit::too_old)
+        return std::nullopt;
+    const Version lowest = driver_need(knowledge, cuda).lowest;
+    const std::string target =
+        lowest.empty() || lowest[0] == driver.version[0] ? "" : fmt::format(" to {} or newer", lowest[0]);
+    return DriverAdvice{
+        fmt::format("{} is too old for CUDA {}: it supports CUDA up to {}", driver.title(), cuda, driver.ceiling),
+        fmt::format("update the driver{}, or select CUDA {} or older", target, driver.ceiling)};
 }
 
 Driver query_driver(const Context& context, const Variables& variables) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "knowledge/drivers.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {
@@ -34,6 +35,9 @@ struct Driver {
     // "driver 535.309.01", or "the driver".
     std::string title() const;
 };
+
+// None when the driver runs this toolkit's programs, or does not say.
+std::optional<DriverAdvice> too_old_advice(const Knowledge& knowledge, const Driver& driver, const Version& toolkit);
 
 // Asks the driver that a program would load under `variables`, in a child with a time limit.
 Driver query_driver(const Context& context, const Variables& variables);

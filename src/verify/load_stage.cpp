@@ -77,7 +77,7 @@ std::string check_cudnn(const Subject& subject, const Version& compiled_header) 
     const Path loaded = answer.text("file");
     if (!is_same_file(loaded, files.library)) throw wrong_file(loaded, "cuDNN");
 
-    const Version version = cudnn_version_from_number(static_cast<std::uint64_t>(answer.number("version")));
+    const Version version = Version::from_cudnn_number(static_cast<std::uint64_t>(answer.number("version")));
     const Version header = first_known({compiled_header, files.header_version});
     if (!header.empty() && header != version) {
         const bool foreign = header != files.header_version;
@@ -111,12 +111,6 @@ Strings check_libraries(const Subject& subject, const Build& build) {
 }
 
 }  // namespace
-
-Version cudnn_version_from_number(std::uint64_t number) {
-    const auto value = static_cast<std::uint32_t>(number);
-    const std::uint32_t major_unit = value >= 90000 ? 10000 : 1000;
-    return {value / major_unit, value % major_unit / 100, value % 100};
-}
 
 bool check_loading(const Subject& subject, const Build& build, Report& report) {
     try {

@@ -30,7 +30,4 @@ bool check_loading(const Subject& subject, const Build& build, Report& report);
 bool run_kernel(const Subject& subject, const Hardware& hardware, const Build& build, Report& report);
 void run_convolution(const Subject& subject, const Hardware& hardware, Report& report);
 
-// As cudnnGetVersion() gives it: 7605 is 7.6.5, and 90100 is 9.1.0.
-Version cudnn_version_from_number(std::uint64_t number);
-
 }  // namespace cudaenv

@@ -1,27 +1,12 @@
 #include "verify/subject.hpp"
 
-#include <boost/filesystem/operations.hpp>
-
 #include "discover/recognise.hpp"
+#include "knowledge/libraries.hpp"
 #include "platform/files.hpp"
 #include "verify/tasks.hpp"
 
 namespace cudaenv {
 namespace {
-
-// Not in the store, which may be read-only.
-Path make_scratch_folder() {
-    namespace fs = boost::filesystem;
-    boost::system::error_code problem;
-    const Path parent = fs::temp_directory_path(problem);
-    Path folder = fs::absolute(parent / ("cudaenv-verify-" + random_name()));
-    if (problem || !fs::create_directory(folder, problem)) {
-        throw Error("cannot make a temporary folder: " + problem.message(),
-                    {fmt::format("set {} to a folder that you can write to", on_windows ? "TEMP" : "TMPDIR")});
-    }
-    fs::permissions(folder, fs::owner_all, problem);
-    return folder;
-}
 
 CudnnFiles cudnn_of(const Selection& selection, const Layout& layout) {
     if (selection.cudnn) return find_cudnn_files(cudnn_folders(*selection.cudnn));
@@ -35,12 +20,7 @@ Subject::Subject(const Context& context, Activation activation)
       activation_(std::move(activation)),
       layout_(examine_toolkit(toolkit(), knowledge()).layout),
       cudnn_(cudnn_of(activation_.selection, layout_)),
-      variables_(activation_.pinned_in(context.variables())),
-      scratch_(make_scratch_folder()) {}
-
-Subject::~Subject() {
-    remove_tree_quietly(scratch_);
-}
+      variables_(activation_.pinned_in(context.variables())) {}
 
 std::optional<Path> Subject::library(const std::string& name) const {
     const auto major = toolkit().version[0];
@@ -56,8 +36,7 @@ std::optional<Path> Subject::library(const std::string& name) const {
 }
 
 std::string Subject::cudnn_name() const {
-    const auto major = cudnn_.library_version[0];
-    return on_windows ? fmt::format("cudnn64_{}.dll", major) : fmt::format("libcudnn.so.{}", major);
+    return cudnn_file_name(cudnn_.library_version, on_windows);
 }
 
 ChildAnswer Subject::ask(const Strings& task, std::chrono::seconds usual_limit) const {
@@ -68,7 +47,7 @@ Finished Subject::run(const Path& program, const Strings& arguments, std::chrono
     const auto limit = time_limit(variables_, usual_limit);
     Finished finished;
     try {
-        finished = run_captured({program, arguments, variables_}, limit, scratch_);
+        finished = run_captured({program, arguments, variables_}, limit, scratch());
     } catch (const Error& error) {
         finished = {Finished::How::exited, exit_status::not_executable, error.what()};
     }

@@ -2,6 +2,7 @@
 
 #include "discover/layout.hpp"
 #include "platform/child_task.hpp"
+#include "platform/temporaries.hpp"
 #include "select/activation.hpp"
 
 namespace cudaenv {
@@ -10,9 +11,6 @@ namespace cudaenv {
 class Subject {
 public:
     Subject(const Context& context, Activation activation);
-    Subject(const Subject&) = delete;
-    Subject& operator=(const Subject&) = delete;
-    ~Subject();
 
     const Context& context() const { return context_; }
     const Knowledge& knowledge() const { return context_.knowledge(); }
@@ -24,7 +22,7 @@ public:
     bool has_cudnn() const { return activation_.selection.cudnn || !cudnn_.empty(); }
     // What `exec` would give a program.
     const Variables& variables() const { return variables_; }
-    const Path& scratch() const { return scratch_; }
+    const Path& scratch() const { return scratch_.path(); }
 
     // The toolkit's own "cudart" or "nvrtc", under the name that programs ask the loader for.
     std::optional<Path> library(const std::string& name) const;
@@ -41,7 +39,7 @@ private:
     Layout layout_;
     CudnnFiles cudnn_;
     Variables variables_;
-    Path scratch_;
+    TemporaryFolder scratch_{"verify"};  // not in the store, which may be read-only
 };
 
 // Why a program did not succeed, in one line.

@@ -4,7 +4,8 @@
 
 namespace cudaenv {
 
-// The work that needs one of NVIDIA's libraries, and so runs in a child: `cudaenv gpu-task -- NAME ARGUMENT...`.
+// The work that needs one of NVIDIA's libraries, and so runs in a child: `cudaenv internal-gpu-task -- NAME
+// ARGUMENT...`.
 //
 //   driver                                  the driver and its GPUs
 //   locate LIBRARY                          the file that the loader chooses for this name
@@ -12,7 +13,7 @@ namespace cudaenv {
 //   nvrtc LIBRARY OUTPUT TARGET...          compiles the kernel for the first target that NVRTC knows
 //   multiply GPU IMAGE INPUT OUTPUT         launches what NVRTC compiled
 //   convolve GPU LIBRARY INPUT OUTPUT       runs cuDNN's convolution
-inline constexpr const char* task_command = "gpu-task";
+inline constexpr const char* task_command = "internal-gpu-task";
 
 // The parent's side.
 ChildAnswer ask_task(const Surroundings& surroundings, const Variables& variables, const Strings& task,

@@ -1,7 +1,5 @@
 #include "targets.hpp"
 
-#include <boost/filesystem/operations.hpp>
-
 #include "archive/unpack.hpp"
 #include "core/applied.hpp"
 #include "core/lock_file.hpp"
@@ -74,7 +72,7 @@ void header(std::string_view input) {
     for (const auto family : {CompilerFamily::gcc, CompilerFamily::clang, CompilerFamily::msvc})
         range_in_host_config(input, family);
     for (const auto& package : built_in().rows("inspect", "python_package")) parse_build_record(input, package);
-    requires_cuda_wheels(input);
+    requires_cuda_wheels(built_in(), input);
 }
 
 void binary(std::string_view input) {
@@ -128,21 +126,12 @@ void start_up(std::string_view input) {
     require(accepted([&] { return without_block(edited); }) == content, "undoing restores every byte");
 }
 
-struct Scratch {
-    Path folder = boost::filesystem::temp_directory_path() / random_name();
-
-    Scratch() { make_folders(folder); }
-    Scratch(const Scratch&) = delete;
-    Scratch& operator=(const Scratch&) = delete;
-    ~Scratch() { remove_tree_quietly(folder); }
-};
-
 void archive(std::string_view input) {
-    const Scratch scratch;
-    const Path tree = scratch.folder / "tree";
-    File::create(scratch.folder / "archive").write(input);
-    unpack_archive({scratch.folder / "archive"}, tree, {.limits = {.bytes = 1U << 20U, .entries = 64}});
-    require(list_folder(scratch.folder) == Strings{"archive", "tree"}, "nothing is written beside the tree");
+    const TemporaryFolder scratch("fuzz");
+    const Path tree = scratch.path() / "tree";
+    File::create(scratch.path() / "archive").write(input);
+    unpack_archive({scratch.path() / "archive"}, tree, {.limits = {.bytes = 1U << 20U, .entries = 64}});
+    require(list_folder(scratch.path()) == Strings{"archive", "tree"}, "nothing is written beside the tree");
     walk_tree(tree,
               [&](const Path& path) { require(is_within(real_path(path), real_path(tree)), "no link leads out"); });
 }

@@ -1,7 +1,6 @@
 """The downloader against a loopback server that misbehaves."""
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -9,6 +8,7 @@ from support import server as faults
 from support.downloads import NVIDIA, SIZE, Published
 from support.machine import BUILD, write
 from support.server import Server, cut, stall, status, together
+from support.waiting import wait_until
 
 FETCH = BUILD / "doubles" / "fetch"
 
@@ -58,13 +58,6 @@ def refusal(machine, words, env=None):
 
 def cached(machine, part, **described):
     return int(machine.spawn(FETCH, "cached", *part.words(**described)).stdout)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("kind", ["sha256", "md5", ""])

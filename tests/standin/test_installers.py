@@ -19,9 +19,7 @@ ERAS = [
 
 
 def install(machine, source, **options):
-    mirror = machine.folder / "empty-mirror"
-    mirror.mkdir(exist_ok=True)
-    return machine.run("install", source, "--accept-license", env={"CUDAENV_MIRROR": mirror.as_uri()}, **options)
+    return machine.run("install", source, "--accept-license", **options)
 
 
 def saved(machine, content):

@@ -85,7 +85,7 @@ def registered(machine):
         ("nonsense ", []),
     ],
 )
-def test_what_is_offered(machine, registered, line, expected):
+def test_the_offers_follow_what_is_registered_and_what_has_been_typed(machine, registered, line, expected):
     assert offers(machine, line) == expected
 
 

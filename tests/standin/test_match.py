@@ -40,6 +40,16 @@ def test_for_takes_the_cudnn_that_fits_and_not_the_newest(machine):
     assert pin(machine) == "8.0\ncudnn=6.0.21\n"
 
 
+def test_an_index_in_a_requirements_file_picks_the_build_of_pytorch_alone(machine):
+    def builds(requirement):
+        file = write(machine.work / "requirements.txt", f"{requirement}\n--index-url https://example.org/whl/cu118\n")
+        return [build["cuda"] for build in machine.json("match", file)["builds"]]
+
+    assert builds("torch==2.1.0") == ["11.8"]
+    assert builds("torch==2.1.0+cu121") == ["12.1"]
+    assert builds("tensorflow-gpu==1.4.0") == ["8.0"]
+
+
 def test_for_a_wheel_with_its_own_cuda_the_library_path_is_off(machine, shell):
     assert "needs only a driver" in machine.run("match", "torch==2.4.0+cu121").stdout
     machine.run("local", "--for", "torch==2.4.0+cu121")

@@ -1,5 +1,4 @@
 """One read-only store for all users, and what outlives moving or upgrading cudaenv."""
-import os
 import shutil
 
 import pytest
@@ -14,7 +13,7 @@ def site(machine):
     mirror.toolkit(machine.folder / "empty-mirror", "12.4.1", "12.4.131")
     mirror.cudnn(machine.folder / "empty-mirror", "8.9.6", "12")
     for command in (("install", "12.4", "--cudnn", "8.9", "--accept-license"), ("global", "12.4")):
-        machine.run(*command, env={"CUDAENV_ROOT": folder})
+        machine.spawn("sh", "-c", 'umask 022; exec "$@"', "sh", machine.program, *command, env={"CUDAENV_ROOT": folder})
     machine.env["CUDAENV_SITE"] = folder
     return folder
 
@@ -44,7 +43,6 @@ def test_a_user_pairs_their_own_cudnn_with_a_site_toolkit(machine, site):
 
 
 def test_all_that_an_administrator_installs_can_be_read_by_others(site):
-    assert os.umask(os.umask(0o022)) == 0o022
     assert [path for path in site.rglob("*") if path.lstat().st_mode & 0o004 == 0] == []
 
 

@@ -1,13 +1,9 @@
 #include "install/installers.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
-#include <boost/filesystem/operations.hpp>
-
 #include "catch.hpp"
 #include "install/installers/payload.hpp"
 #include "install/installers/windows_installer.hpp"
+#include "packing.hpp"
 #include "platform/files.hpp"
 
 namespace cudaenv {
@@ -17,23 +13,9 @@ constexpr std::string_view signature_in_program = "MZ 7z\xbc\xaf\x27\x1c is look
 
 // Each file holds its own name.
 std::string seven_zip(const Strings& names) {
-    std::string packed(65536, '\0');
-    std::size_t size = 0;
-    archive* writer = archive_write_new();
-    archive_write_set_format_7zip(writer);
-    archive_write_set_bytes_in_last_block(writer, 1);
-    archive_write_open_memory(writer, packed.data(), packed.size(), &size);
-    for (const auto& name : names) {
-        archive_entry* entry = archive_entry_new();
-        archive_entry_set_pathname(entry, name.c_str());
-        archive_entry_set_mode(entry, AE_IFREG | 0644);
-        archive_entry_set_size(entry, static_cast<la_int64_t>(name.size()));
-        archive_write_header(writer, entry);
-        archive_write_data(writer, name.data(), name.size());
-        archive_entry_free(entry);
-    }
-    archive_write_free(writer);
-    return packed.substr(0, size);
+    Entries entries;
+    for (const auto& name : names) entries.emplace_back(name, name);
+    return pack(entries, archive_write_set_format_7zip);
 }
 
 std::string stand_in_installer(const Strings& names) {
@@ -48,10 +30,9 @@ Strings files_in(const Path& root) {
 }
 
 struct Installing {
-    Path folder = boost::filesystem::temp_directory_path() / random_name();
+    TemporaryFolder temporary{"test"};
+    Path folder = temporary.path();
     Path toolkit = folder / "toolkit";
-
-    ~Installing() { remove_tree_quietly(folder); }
 
     Path save(const std::string& name, std::string_view bytes) const {
         Path file = below(folder, name);
@@ -63,12 +44,7 @@ struct Installing {
     // Returns the error with its details, if any.
     std::string unpack(const Path& installer) const {
         make_folders(folder / "scratch");
-        try {
-            unpack_windows_installer(installer, folder / "scratch", toolkit);
-        } catch (const Error& error) {
-            return error.what() + join(error.details(), "\n");
-        }
-        return {};
+        return error_from([&] { unpack_windows_installer(installer, folder / "scratch", toolkit); });
     }
 };
 

@@ -19,7 +19,7 @@ std::string pairs(const std::string& text) {
 Strings packages_in(const std::string& bytes) {
     Strings found;
     for (const auto& requirement : parse_requirements_file(bytes, false).requirements)
-        found.push_back(requirement.package + "+" + requirement.local);
+        found.push_back(requirement.package);
     return found;
 }
 
@@ -69,7 +69,7 @@ TEST_CASE("what is not known is said to be so") {
 TEST_CASE("a requirements file is read as pip reads it") {
     CHECK(packages_in("# c\r\nnumpy  # why\r\n--extra-index-url https://example.org/whl/cu118\r\n"
                       "Torch == 2.1.0 \\\r\n  --hash=sha256:00\r\ncupy; sys_platform == 'win32'\r\n"
-                      "jax ; platform_system != \"Windows\"\r\n-e .\r\n") == Strings{"numpy+", "torch+cu118", "jax+"});
+                      "jax ; platform_system != \"Windows\"\r\n-e .\r\n") == Strings{"numpy", "torch", "jax"});
 }
 
 TEST_CASE("frameworks that share no toolkit are named") {

@@ -6,6 +6,7 @@ import pytest
 
 from support import wine
 from support.machine import write
+from support.waiting import wait_until
 from support.wine import win
 
 
@@ -15,14 +16,6 @@ def nvcc(request, windows):
     windows.register("9.0.176")
     write(windows.work / ".cuda-version", b"\xff\xfe" + "9.0\r\n".encode("utf-16-le"))
     return [windows.store / "shims/nvcc.exe"] if request.param == "shim" else [windows.program, "exec", "--", "nvcc"]
-
-
-def wait_for(condition):
-    for _ in range(600):
-        if condition():
-            return
-        time.sleep(0.05)
-    pytest.fail("it did not happen in 30 s")
 
 
 def batch(windows, *lines):
@@ -55,7 +48,7 @@ def test_a_shim_passes_the_command_line_unchanged_and_returns_the_full_exit_code
 def test_ctrl_c_reaches_the_child_and_its_status_comes_back(windows, nvcc):
     log = windows.work / "log"
     terminal = windows.on_terminal(*nvcc, "--wait", log)
-    wait_for(log.exists)
+    wait_until(log.exists)
     terminal.stdin.write(b"\x03")
     terminal.stdin.flush()
     assert terminal.wait(30) == 5
@@ -73,7 +66,7 @@ def test_killing_it_leaves_no_orphan(windows, nvcc):
         "log",
         env={"WINEPATH": win(nvcc[0].parent)},
     )
-    wait_for(log.exists)
+    wait_until(log.exists)
     # The shim and the tool share a name, so the one to end is told by its folder.
     windows.spawn(write(windows.work / "end.exe", wine.compiled(END_PROGRAM, "-municode")), nvcc[0])
     time.sleep(0.5)
@@ -109,7 +102,7 @@ def test_shims_are_refreshed_while_one_is_running(windows):
     [root] = windows.register("9.0.176")
     log = windows.work / "log"
     terminal = windows.on_terminal(windows.store / "shims/nvcc.exe", "--wait", log, env={"CUDAENV_VERSION": "9.0"})
-    wait_for(log.exists)
+    wait_until(log.exists)
     upgraded = shutil.copytree(wine.BUILD / "bin", windows.folder / "upgraded", ignore=shutil.ignore_patterns("unit*"))
     newer = write(upgraded / "cudaenv-shim.exe", (upgraded / "cudaenv-shim.exe").read_bytes() + b"newer")
     assert "warning" not in windows.spawn(upgraded / "cudaenv.exe", "add", root).stderr

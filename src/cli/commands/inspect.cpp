@@ -143,10 +143,10 @@ int inspect(Context& context, const Arguments& arguments) {
 
 Command inspect_command() {
     std::vector<Option> options = selection_options({json_option()});
-    options.front() = {.name = "PATH",
-                       .help = "a program, a library, a wheel or a Python environment",
-                       .offer = Option::Offer::files,
-                       .required = true};
+    option_named(options, "SPEC") = {.name = "PATH",
+                                     .help = "a program, a library, a wheel or a Python environment",
+                                     .offer = Option::Offer::files,
+                                     .required = true};
     return {"inspect",
             Group::checking,
             "show which CUDA some files need, and which libraries they would load",

@@ -128,8 +128,9 @@ Command install_command() {
           .repeats = true},
          {"--host-compiler", "", "with --source conda: also bring a GCC that the toolkit accepts"},
          {"--locked", "", "fail unless .cuda-version.lock agrees with the pin"}}));
-    options.front().help = "a version, latest, or an installer's file; by default what the project asks for";
-    options.at(1).help = "the cuDNN to get with it";
+    option_named(options, "SPEC").help =
+        "a version, latest, or an installer's file; by default what the project asks for";
+    option_named(options, "--cudnn").help = "the cuDNN to get with it";
     return {
         "install", Group::toolkits, "download a toolkit and its cuDNN, without root", "cudaenv install 12.4 --cudnn 9",
         options,   install};

@@ -41,18 +41,17 @@ void print_registered(const Context& context) {
 void print_remote(const Context& context, bool as_json) {
     NvidiaSource source(context);
     const std::string platform = nvidia_platform({});
-    const std::array products{std::pair("toolkits", source.toolkit_releases(platform)),
-                              std::pair("cudnn", source.cudnn_releases(platform))};
+    const std::array products{std::tuple("toolkits", "CUDA ", source.toolkit_releases(platform)),
+                              std::tuple("cudnn", "cuDNN ", source.cudnn_releases(platform))};
     if (!source.listing_problem().empty())
         warn(source.listing_problem(), {"this is the list that is built in, so newer releases are missing"});
     Value document = Value::object();
     std::vector<Strings> rows;
-    for (const auto& [key, releases] : products) {
-        const bool is_cudnn = &key != &products.front().first;
+    for (const auto& [key, title, releases] : products) {
         Value listed = Value::list();
         for (const auto& release : releases) {
             listed.add(Value::object({{"version", release.text()}}));
-            const std::string series = (is_cudnn ? "cuDNN " : "CUDA ") + release.first(2).text();
+            const std::string series = title + release.first(2).text();
             if (rows.empty() || rows.back().front() != series) rows.push_back({series, ""});
             rows.back().back() += release.text() + " ";
         }

@@ -81,17 +81,9 @@ void report_state(const Patient& patient, Findings& findings) {
 }
 
 void report_age(const Patient& patient, Findings& findings) {
-    const Driver& driver = patient.driver;
-    if (!patient.toolkit || driver.ceiling.empty()) return;
-    const Version cuda = patient.toolkit->version.first(2);
-    if (driver_fit(patient.knowledge, cuda, driver.ceiling, driver.version) != DriverFit::too_old) return;
-    const Version lowest = driver_need(patient.knowledge, cuda).lowest;
-    const std::string target =
-        lowest.empty() || lowest[0] == driver.version[0] ? "" : fmt::format(" to {} or newer", lowest[0]);
-    findings.push_back(
-        {"driver-too-old", Severity::error,
-         fmt::format("{} is too old for CUDA {}: it supports CUDA up to {}", driver.title(), cuda, driver.ceiling),
-         fmt::format("update the driver{}, or select CUDA {} or older", target, driver.ceiling)});
+    if (!patient.toolkit) return;
+    if (const auto advice = too_old_advice(patient.knowledge, patient.driver, patient.toolkit->version))
+        findings.push_back({"driver-too-old", Severity::error, advice->cause, advice->fix});
 }
 
 bool is_on_library_path(const Patient& patient, const Path& folder) {

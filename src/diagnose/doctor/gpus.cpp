@@ -14,16 +14,14 @@ bool is_certain(const Knowledge& knowledge, const Version& capability) {
 
 std::optional<Finding> misfit_with_toolkit(const Patient& patient, const Gpu& gpu) {
     const Version cuda = patient.toolkit->version.first(2);
-    if (targets_for(patient.knowledge, cuda).empty()) return std::nullopt;  // nothing is known of this toolkit
-    const auto targets = targets_for(patient.knowledge, cuda, gpu.capability);
+    const GpuFit fit = gpu_fit(patient.knowledge, cuda, gpu.capability);
     const auto architecture = find_architecture(patient.knowledge, gpu.capability);
-    if (targets.empty()) {
+    if (fit == GpuFit::too_old) {
         return Finding{"gpu-too-old", error_if(is_certain(patient.knowledge, gpu.capability)),
                        fmt::format("{} is too old for CUDA {}", gpu.title(), cuda),
                        "select " + (architecture ? architecture->toolkits() : "an older CUDA")};
     }
-    // Machine code also runs on the later GPUs of its major.
-    if (targets.front().capability[0] == gpu.capability[0]) return std::nullopt;
+    if (fit != GpuFit::ptx_only) return std::nullopt;
     return Finding{
         "gpu-too-new", Severity::warning,
         fmt::format("{} is newer than CUDA {}{}: only code that comes with PTX runs, after a slow start, and "

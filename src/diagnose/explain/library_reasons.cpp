@@ -70,13 +70,10 @@ std::string cuda_builds_of(const Knowledge& knowledge, const Version& major) {
     return list_versions(cuda);
 }
 
-// As 7.6.5, or as CUDNN_VERSION has it: 7605, and from cuDNN 9 on 90100.
+// As 7.6.5, or as 7605.
 Version cudnn_version(const std::string& text) {
     const Version given = Version::leading(text);
-    const std::uint32_t number = given[0];
-    if (given.size() != 1 || number < 1000) return given;
-    const std::uint32_t scale = number < 10000 ? 1000 : 10000;
-    return {number / scale, number % scale / 100, number % 100};
+    return given.size() == 1 && given[0] >= 1000 ? Version::from_cudnn_number(given[0]) : given;
 }
 
 }  // namespace

@@ -24,14 +24,6 @@ std::string Image::text(std::uint64_t offset, std::size_t longest) const {
     throw Error("a name in it has no end");
 }
 
-std::uint64_t number_at(std::string_view bytes, std::size_t offset, std::size_t width, bool big_endian) {
-    if (offset > bytes.size() || width > bytes.size() - offset) throw Error("a header in it is too short");
-    std::uint64_t number = 0;
-    for (std::size_t index = 0; index < width; ++index)
-        number = number << 8U | static_cast<unsigned char>(bytes[offset + (big_endian ? index : width - 1 - index)]);
-    return number;
-}
-
 std::uint64_t offset_of(const std::vector<Mapping>& mappings, std::uint64_t address) {
     for (const auto& mapping : mappings) {
         if (address >= mapping.address && address - mapping.address < mapping.size)

@@ -64,13 +64,13 @@ BuildRecord find_build_record(const Path& site_packages, const Value& package) {
     return {};
 }
 
-bool requires_cuda_wheels(std::string_view metadata) {
-    return std::ranges::any_of(split_lines(metadata), [](const std::string& line) {
+bool requires_cuda_wheels(const Knowledge& knowledge, std::string_view metadata) {
+    constexpr std::string_view label = "requires-dist: ";
+    const Strings wheels = knowledge.texts("inspect", "cuda_wheel", "names");
+    return std::ranges::any_of(split_lines(metadata), [&](const std::string& line) {
         const std::string requirement = replace_all(lower(line), "_", "-");
-        return !contains(after(requirement, ";"), "extra") &&
-               matches_any({"requires-dist: nvidia-cuda-runtime*", "requires-dist: nvidia-cublas*",
-                            "requires-dist: cuda-toolkit*"},
-                           requirement);
+        return requirement.starts_with(label) && matches_any(wheels, after(requirement, label)) &&
+               !contains(after(requirement, ";"), "extra");
     });
 }
 

@@ -17,6 +17,6 @@ BuildRecord parse_build_record(std::string_view text, const Value& package);
 BuildRecord find_build_record(const Path& site_packages, const Value& package);
 
 // Whether a wheel's METADATA makes pip install NVIDIA's libraries with it, and not only for an extra.
-bool requires_cuda_wheels(std::string_view metadata);
+bool requires_cuda_wheels(const Knowledge& knowledge, std::string_view metadata);
 
 }  // namespace cudaenv

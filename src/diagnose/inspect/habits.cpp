@@ -67,12 +67,10 @@ Strings opened_names(const PythonPackage& package, const Imports& imports, bool 
     if (!links(LibraryName::Supplier::toolkit)) {
         const Version series = series_of(record, names.knowledge());
         for (const auto& component : package.facts.texts("opens"))
-            opened.push_back(names.file_name(component, series, windows));
+            opened.push_back(library_file_name(names.knowledge(), component, series, windows));
     }
-    if (!record.cudnn.empty() && !links(LibraryName::Supplier::cudnn)) {
-        opened.push_back(windows ? fmt::format("cudnn64_{}.dll", record.cudnn[0])
-                                 : fmt::format("libcudnn.so.{}", record.cudnn[0]));
-    }
+    if (!record.cudnn.empty() && !links(LibraryName::Supplier::cudnn))
+        opened.push_back(cudnn_file_name(record.cudnn, windows));
     std::erase(opened, "");
     return opened;
 }

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "diagnose/inspect/binary.hpp"
+#include "util/encoding.hpp"
 
 namespace cudaenv {
 
@@ -23,8 +24,6 @@ private:
     std::uint64_t size_;
     Read read_;
 };
-
-std::uint64_t number_at(std::string_view bytes, std::size_t offset, std::size_t width, bool big_endian = false);
 
 // A part of the file, and the address that it is loaded at.
 struct Mapping {

@@ -18,15 +18,4 @@ bool LibraryNames::is_selectable(const std::string& name) {
     return identify(name) != nullptr && !is_from(name, LibraryName::Supplier::driver);
 }
 
-std::string LibraryNames::file_name(const std::string& component, const Version& series, bool windows) const {
-    for (const auto& row : knowledge_.rows("libraries", "library_name")) {
-        const std::string form = row.text_or(windows ? "windows" : "linux");
-        if (form.empty() || !matches_any(row.texts("components"), component) || !row_covers(row, series)) continue;
-        const std::string number =
-            replace_all(replace_all(form, "{major}", std::to_string(series[0])), "{minor}", std::to_string(series[1]));
-        return windows ? fmt::format("{}64_{}.dll", component, number) : fmt::format("lib{}.so.{}", component, number);
-    }
-    return {};
-}
-
 }  // namespace cudaenv

@@ -4,7 +4,7 @@
 
 namespace cudaenv {
 
-// identify_library(), with each answer remembered, and its inverse.
+// identify_library(), with each answer remembered.
 class LibraryNames {
 public:
     explicit LibraryNames(const Knowledge& knowledge) : knowledge_(knowledge) {}
@@ -15,9 +15,6 @@ public:
     bool is_from(const std::string& name, LibraryName::Supplier supplier);
     // Whether a toolkit or cuDNN supplies it, so that the selection can.
     bool is_selectable(const std::string& name);
-
-    // The name that this series gives a component. Empty when it is not known.
-    std::string file_name(const std::string& component, const Version& series, bool windows) const;
 
 private:
     const Knowledge& knowledge_;

@@ -1,7 +1,5 @@
 #include "diagnose/inspect/wheel.hpp"
 
-#include <boost/filesystem/operations.hpp>
-
 #include "archive/unpack.hpp"
 #include "platform/files.hpp"
 
@@ -17,21 +15,6 @@ std::string installed_path(const std::string& path) {
 
 }  // namespace
 
-UnpackedWheel::UnpackedWheel(Path wheel) : wheel_(std::move(wheel)) {
-    namespace fs = boost::filesystem;
-    boost::system::error_code problem;
-    folder_ = real_path(fs::temp_directory_path(problem)) / ("cudaenv-inspect-" + random_name());
-    if (problem || !fs::create_directory(folder_, problem)) {
-        throw Error("cannot make a temporary folder: " + problem.message(),
-                    {fmt::format("set {} to a folder that you can write to", on_windows ? "TEMP" : "TMPDIR")});
-    }
-    fs::permissions(folder_, fs::owner_all, problem);
-}
-
-UnpackedWheel::~UnpackedWheel() {
-    remove_tree_quietly(folder_);
-}
-
 Inspected UnpackedWheel::read(const Knowledge& knowledge) const {
     Strings wanted{"*.dist-info/METADATA"};
     append(wanted, knowledge.texts("inspect", "python_package", "records"));
@@ -44,12 +27,12 @@ Inspected UnpackedWheel::read(const Knowledge& knowledge) const {
     };
     catch_interrupts();
     try {
-        unpack_archive({wheel_}, folder_, options);
+        unpack_archive({wheel_}, folder_.path(), options);
     } catch (const Error& error) {
         throw error.within(fmt::format("while reading {}", wheel_));
     }
 
-    const Paths records = find_paths(folder_, "*.dist-info/METADATA");
+    const Paths records = find_paths(folder_.path(), "*.dist-info/METADATA");
     if (records.empty()) {
         throw Error(fmt::format("{} is not a wheel: it has no METADATA", wheel_),
                     {"to mend it: unpack it, and give a program or a library in it"});
@@ -57,13 +40,13 @@ Inspected UnpackedWheel::read(const Knowledge& knowledge) const {
     const std::string metadata = read_file(records.front()).value_or("");
     Inspected target{.kind = Inspected::Kind::wheel,
                      .has_requirements = contains(metadata, "Requires-Dist:"),
-                     .requires_cuda = requires_cuda_wheels(metadata)};
-    add_packages(knowledge, folder_, target);
+                     .requires_cuda = requires_cuda_wheels(knowledge, metadata)};
+    add_packages(knowledge, folder_.path(), target);
     return target;
 }
 
 std::string UnpackedWheel::as_in_wheel(const std::string& text) const {
-    return replace_all(text, folder_.string(), wheel_.string());
+    return replace_all(text, folder_.path().string(), wheel_.string());
 }
 
 }  // namespace cudaenv

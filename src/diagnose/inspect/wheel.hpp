@@ -1,16 +1,14 @@
 #pragma once
 
 #include "diagnose/inspect/target.hpp"
+#include "platform/temporaries.hpp"
 
 namespace cudaenv {
 
 // A wheel's libraries and records in a temporary folder, which is deleted with this object.
 class UnpackedWheel {
 public:
-    explicit UnpackedWheel(Path wheel);
-    UnpackedWheel(const UnpackedWheel&) = delete;
-    UnpackedWheel& operator=(const UnpackedWheel&) = delete;
-    ~UnpackedWheel();
+    explicit UnpackedWheel(Path wheel) : wheel_(std::move(wheel)) {}
 
     Inspected read(const Knowledge& knowledge) const;
 
@@ -19,7 +17,7 @@ public:
 
 private:
     Path wheel_;
-    Path folder_;
+    TemporaryFolder folder_{"inspect"};
 };
 
 }  // namespace cudaenv

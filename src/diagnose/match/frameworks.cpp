@@ -2,21 +2,12 @@
 
 #include "knowledge/libraries.hpp"
 #include "knowledge/releases.hpp"
-#include "platform/files.hpp"
-#include "platform/host.hpp"
 
 namespace cudaenv {
 namespace {
 
 // Stands for the last patch release of a series.
 constexpr std::uint32_t last = 999;
-
-const Value* find_framework(const Knowledge& knowledge, const std::string& package) {
-    for (const auto& row : knowledge.rows("frameworks", "framework")) {
-        if (matches_any(row.texts("packages"), package) || matches_any(row.texts("cpu_packages"), package)) return &row;
-    }
-    return nullptr;
-}
 
 std::vector<Value> rows_of(const Knowledge& knowledge, const std::string& table, const Value& framework) {
     auto rows = knowledge.rows("frameworks", table);
@@ -97,48 +88,18 @@ bool add_notes(const std::vector<Value>& notes, const Requirement& requirement, 
     return has_gpu_build;
 }
 
-std::optional<Needs> serving_both(const Needs& first, const Needs& second) {
-    // What brings its own CUDA runs beside anything.
-    if (second.brings_own_cuda) return first;
-    if (first.brings_own_cuda) return second;
-    Needs both = first.cudnn >= second.cudnn ? first : second;
-    std::erase_if(both.cuda,
-                  [&](const Version& cuda) { return !first.accepts_cuda(cuda) || !second.accepts_cuda(cuda); });
-    const bool same_cudnn = first.cudnn.empty() || second.cudnn.empty() || first.cudnn[0] == second.cudnn[0];
-    return !both.cuda.empty() && same_cudnn ? std::optional(both) : std::nullopt;
-}
+}  // namespace
 
-void match_file(const Knowledge& knowledge, const Path& file, Paths& seen, std::vector<Match>& matches) {
-    if (holds(seen, real_path(file))) return;
-    seen.push_back(real_path(file));
-    const auto bytes = read_file(file, std::size_t{4} << 20);
-    if (!bytes) throw Error(fmt::format("there is no file {}", file));
-    const RequirementsFile content = parse_requirements_file(*bytes, on_windows);
-    try {
-        for (const auto& line : content.unreadable) {
-            const std::string plain = lower(line);
-            if (is_framework(knowledge, plain.substr(0, plain.find_first_of(" @<>=!~[")))) parse_requirement(line);
-        }
-        for (const auto& requirement : content.requirements) {
-            if (is_framework(knowledge, requirement.package))
-                matches.push_back(match_requirement(knowledge, requirement, on_windows));
-        }
-    } catch (const Error& error) {
-        throw Error(fmt::format("{}: {}", file, error.what()), error.details());
+const Value* find_framework(const Knowledge& knowledge, const std::string& package) {
+    for (const auto& row : knowledge.rows("frameworks", "framework")) {
+        if (matches_any(row.texts("packages"), package) || matches_any(row.texts("cpu_packages"), package)) return &row;
     }
-    for (const auto& name : content.included)
-        match_file(knowledge, Path(name).is_absolute() ? name : file.parent_path() / name, seen, matches);
+    return nullptr;
 }
 
 std::string known_packages(const Knowledge& knowledge) {
     return "it knows " + join(knowledge.texts("frameworks", "framework", "packages"), ", ") +
            "; for anything else, `cudaenv inspect` reads the files";
-}
-
-}  // namespace
-
-bool is_framework(const Knowledge& knowledge, const std::string& package) {
-    return find_framework(knowledge, package) != nullptr;
 }
 
 Match match_requirement(const Knowledge& knowledge, const Requirement& requirement, bool windows) {
@@ -182,44 +143,6 @@ Match match_requirement(const Knowledge& knowledge, const Requirement& requireme
             add_once(match.notes, match.title + ": its makers' own pages were not found to confirm this");
     }
     return match;
-}
-
-Match combine_matches(const std::vector<Match>& matches) {
-    Match all;
-    Strings titles;
-    Strings each;
-    for (const auto& match : matches) {
-        add_once(titles, match.title);
-        for (const auto& note : match.notes) add_once(all.notes, note);
-        if (all.python.empty()) all.python = match.python;
-        all.safest_cudnn = first_known({all.safest_cudnn, match.safest_cudnn});
-        if (match.builds.empty()) continue;
-        each.push_back(fmt::format("{} needs {}", match.title, describe_needs(match.builds.front())));
-
-        std::vector<Needs> common = all.builds.empty() ? match.builds : std::vector<Needs>();
-        for (const auto& ours : all.builds) {
-            for (const auto& theirs : match.builds) {
-                if (const auto both = serving_both(ours, theirs)) add_once(common, *both);
-            }
-        }
-        each.emplace_back("to mend it: choose releases that share one, or give each an environment of its own");
-        if (common.empty()) throw Error("no one CUDA and cuDNN serves these together", each);
-        each.pop_back();
-        all.builds = common;
-    }
-    all.title = join(titles, " and ");
-    return all;
-}
-
-Match match_text(const Knowledge& knowledge, const std::string& text) {
-    const bool names_a_file = is_file(text) || matches_any({"*.txt", "*.in"}, lower(text));
-    if (!names_a_file) return match_requirement(knowledge, parse_requirement(text), on_windows);
-    std::vector<Match> matches;
-    Paths seen;
-    match_file(knowledge, text, seen, matches);
-    if (matches.empty())
-        throw Error(fmt::format("{} names no framework that cudaenv knows", text), {known_packages(knowledge)});
-    return combine_matches(matches);
 }
 
 }  // namespace cudaenv

@@ -15,7 +15,10 @@ struct Match {
     Strings notes;
 };
 
-bool is_framework(const Knowledge& knowledge, const std::string& package);
+// Its row of registry/frameworks.toml; null for any other package.
+const Value* find_framework(const Knowledge& knowledge, const std::string& package);
+// A line for an error, which names them.
+std::string known_packages(const Knowledge& knowledge);
 
 // Throws for a package or a release that is not known; it never guesses.
 Match match_requirement(const Knowledge& knowledge, const Requirement& requirement, bool windows);

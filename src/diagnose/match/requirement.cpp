@@ -126,7 +126,6 @@ Requirement parse_requirement(std::string_view text) {
 
 RequirementsFile parse_requirements_file(std::string_view bytes, bool windows) {
     RequirementsFile file;
-    std::string index;
     for (const auto& whole : logical_lines(bytes)) {
         const std::string_view line = trim(whole);
         if (line.starts_with("-r") || line.starts_with("--requirement")) {
@@ -134,7 +133,7 @@ RequirementsFile parse_requirements_file(std::string_view bytes, bool windows) {
                 line.substr(line.starts_with("-r") ? 2 : std::string_view("--requirement").size());
             file.included.emplace_back(trim(name.starts_with('=') ? name.substr(1) : name));
         } else if (line.starts_with('-')) {
-            if (contains(line, "/whl/")) index = lower(before(after(line, "/whl/"), "/"));
+            if (contains(line, "/whl/")) file.index = lower(before(after(line, "/whl/"), "/"));
         } else if (!line.empty() && !is_for_other_system(without_blanks(lower(after(line, ";"))), windows)) {
             try {
                 file.requirements.push_back(parse_requirement(before(line, " --")));
@@ -142,9 +141,6 @@ RequirementsFile parse_requirements_file(std::string_view bytes, bool windows) {
                 file.unreadable.emplace_back(line);
             }
         }
-    }
-    for (auto& requirement : file.requirements) {
-        if (requirement.package == "torch" && requirement.local.empty()) requirement.local = index;
     }
     return file;
 }

@@ -16,7 +16,7 @@ struct Requirement {
     std::string package;  // in lower case, with '-' for '_' and '.'
     Strings extras;       // likewise
     std::vector<Clause> clauses;
-    std::string local;  // what follows '+', or the last part of PyTorch's index: cu121, cpu
+    std::string local;  // what follows '+', such as cu121 or cpu
 
     bool allows(const Version& release) const;
     // The CUDA that its name, extras or local version ask for: 12.1 for +cu121, 11 for cupy-cuda11x. Empty for none.
@@ -30,6 +30,7 @@ struct RequirementsFile {
     std::vector<Requirement> requirements;
     Strings included;    // by -r, as written
     Strings unreadable;  // the lines that are no requirement, such as addresses
+    std::string index;   // the build that an index's address ends in, as in .../whl/cu118
 };
 
 // Lines whose marker names another system are left out.

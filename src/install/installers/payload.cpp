@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "platform/late_function.hpp"
+#include "util/encoding.hpp"
 
 namespace cudaenv {
 namespace {
@@ -28,13 +29,6 @@ void take_line(std::string_view line, Script& script) {
     if (line.starts_with("skip=")) script.lines = parse_number(value_of(line));
     // Older makeself writes the number into the command.
     if (line.starts_with("offset=")) script.lines = parse_number(before(after(line, "head -n "), " "));
-}
-
-std::uint64_t little_endian(std::string_view bytes) {
-    std::uint64_t number = 0;
-    for (std::size_t at = 0; at < bytes.size(); ++at)
-        number |= std::uint64_t{static_cast<unsigned char>(bytes[at])} << (8 * at);
-    return number;
 }
 
 std::uint64_t crc_of(std::string_view bytes) {
@@ -67,9 +61,9 @@ std::optional<Payload> find_7z_payload(std::string_view start) {
     for (auto at = start.find(signature); at != std::string_view::npos; at = start.find(signature, at + 1)) {
         const std::string_view header = start.substr(at, header_size);
         // The program that unpacks it holds the signature too, but without the checksum.
-        if (header.size() < header_size || little_endian(header.substr(8, 4)) != crc_of(header.substr(12))) continue;
-        const std::uint64_t directory_offset = little_endian(header.substr(12, 8));
-        const std::uint64_t directory_size = little_endian(header.substr(20, 8));
+        if (header.size() < header_size || number_at(header, 8, 4) != crc_of(header.substr(12))) continue;
+        const std::uint64_t directory_offset = number_at(header, 12, 8);
+        const std::uint64_t directory_size = number_at(header, 20, 8);
         if (directory_offset < largest && directory_size < largest)
             return Payload{at, header_size + directory_offset + directory_size};
     }

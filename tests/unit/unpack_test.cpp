@@ -1,46 +1,16 @@
-#include <archive.h>
-#include <archive_entry.h>
-
-#include <boost/filesystem/operations.hpp>
-
-#include "archive/entry_names.hpp"
 #include "archive/unpack.hpp"
+#include "archive/entry_names.hpp"
 #include "catch.hpp"
+#include "packing.hpp"
 #include "platform/files.hpp"
-#include "platform/progress.hpp"
 
 namespace cudaenv {
 namespace {
 
-// Names with their content; content that starts with "->" makes a symbolic link.
-using Entries = std::vector<std::pair<std::string, std::string>>;
-
-std::string pack(const Entries& entries, int (*set_format)(archive*) = archive_write_set_format_ustar) {
-    std::string packed(65536, '\0');
-    std::size_t size = 0;
-    archive* writer = archive_write_new();
-    set_format(writer);
-    archive_write_open_memory(writer, packed.data(), packed.size(), &size);
-    for (const auto& [name, content] : entries) {
-        const bool is_link = content.starts_with("->");
-        archive_entry* entry = archive_entry_new();
-        archive_entry_set_pathname(entry, name.c_str());
-        archive_entry_set_mode(entry, (is_link ? AE_IFLNK : AE_IFREG) | 0644);
-        archive_entry_set_size(entry, is_link ? 0 : static_cast<la_int64_t>(content.size()));
-        if (is_link) archive_entry_set_symlink(entry, content.substr(2).c_str());
-        archive_write_header(writer, entry);
-        if (!is_link) archive_write_data(writer, content.data(), content.size());
-        archive_entry_free(entry);
-    }
-    archive_write_free(writer);
-    return packed.substr(0, size);
-}
-
 struct Unpacking {
-    Path folder = boost::filesystem::temp_directory_path() / random_name();
+    TemporaryFolder temporary{"test"};
+    Path folder = temporary.path();
     Path tree = folder / "tree";
-
-    ~Unpacking() { remove_tree_quietly(folder); }
 
     // Returns the error, if any.
     std::string unpack(const std::string& bytes, const UnpackOptions& options = {}, ArchiveSource source = {}) const {
@@ -91,13 +61,6 @@ TEST_CASE_METHOD(Unpacking, "limits hold for the archive as a whole") {
     CHECK(contains(unpack(packed, {.limits = {.bytes = 9}}), "limit"));
     CHECK(contains(unpack(packed, {.limits = {.entries = 2}}), "limit of 2 entries"));
     CHECK(unpack(packed, {.limits = {.bytes = 10, .entries = 3}}).empty());
-}
-
-TEST_CASE("a progress line gives bytes, rate and time left, and fits the terminal") {
-    const std::string line = progress_line("cudnn.tgz", 100, 400, std::chrono::seconds(25), 80);
-    CHECK(line == fmt::format("cudnn.tgz [####............] {} of {}  {}/s  1:15 left", human_size(100),
-                              human_size(400), human_size(4)));
-    CHECK(progress_line(std::string(200, 'x'), 100, 400, std::chrono::seconds(25), 80).size() == 79);
 }
 
 }  // namespace cudaenv

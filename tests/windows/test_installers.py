@@ -10,8 +10,7 @@ def test_an_installer_becomes_a_toolkit_without_the_driver(windows, version):
     toolkit = wine.toolkit(windows.folder / "toolkit", version)
     content = installers.windows_content(windows.folder / "content", version, toolkit)
     installer = write(windows.work / "cuda_win10-exe", installers.self_extracting(content))
-    mirror = "file:///Z:" + windows.work.as_uri().removeprefix("file://")
-    windows.run("install", installer, "--accept-license", env={"CUDAENV_MIRROR": mirror})
+    windows.run("install", installer, "--accept-license")
 
     assert version in windows.run("exec", version, "--", "nvcc", "--version").stdout
     names = {path.name for path in windows.store.rglob("*")}

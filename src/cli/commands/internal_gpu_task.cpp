@@ -10,7 +10,7 @@ int run_gpu_task(Context& /*context*/, const Arguments& arguments) {
 
 }  // namespace
 
-Command gpu_task_command() {
+Command internal_gpu_task_command() {
     return {.name = task_command,
             .group = Group::hidden,
             .summary = "load one of NVIDIA's libraries for another cudaenv process",

@@ -1,0 +1,66 @@
+#include "install/carry_out.hpp"
+
+#include "cudnn/add.hpp"
+#include "install/toolkit_tree.hpp"
+#include "platform/files.hpp"
+#include "platform/messages.hpp"
+#include "store/staging.hpp"
+
+namespace cudaenv {
+
+void check_free_space(const Context& context, const std::vector<Download>& downloads) {
+    // NVIDIA's archives unpack to two or three times their size. The old installers' sizes are not on record.
+    constexpr std::uint64_t growth = 3;
+    constexpr std::uint64_t largest_installer = 4'000'000'000;
+    std::uint64_t needed = 0;
+    bool is_guess = false;
+    for (const auto& download : downloads) {
+        // One with no address is fetched by a conda manager, and is never in the cache.
+        const std::uint64_t cached = download.url.empty() ? 0 : cached_bytes(context, download);
+        needed += download.size * (1 + growth) - std::min(download.size, cached);
+        is_guess = is_guess || download.size == 0;
+    }
+    const std::uint64_t free = free_space(context.store().root);
+    const std::string fix =
+        "to mend it: free some space (`cudaenv cache clean` may help), or set CUDAENV_ROOT to another disk";
+    if (needed > free)
+        throw Error(fmt::format("this needs about {}, and {} has {} free", human_size(needed), context.store().root,
+                                human_size(free)),
+                    {fix});
+    if (is_guess && free < largest_installer * (1 + growth))
+        warn(fmt::format("the {} that are free may not be enough", human_size(free)), {fix});
+}
+
+void carry_out(Context& context, const InstallPlan& plan) {
+    if (plan.toolkit) {
+        const Toolkit toolkit = install_toolkit(context, *plan.toolkit);
+        tell(fmt::format("Installed CUDA {} in {}", toolkit.name, context.surroundings().shorten(toolkit.root)));
+    }
+    if (!plan.cudnn) return;
+    const Download& download = plan.cudnn->parts.front().download;
+    // Under its own name, which messages give and which tells its CUDA.
+    const Staging staging(context.store());
+    const Path archive = staging.folder() / download.file_name();
+    fetch_files(context, {download}, [&](std::size_t, const Path& file) { hard_link_or_copy(file, archive); });
+    for (const auto& added : add_cudnn(context, {archive}, cuda_key(plan.cudnn->version, plan.cuda))) {
+        tell(fmt::format("Installed {} in {}", added.cudnn.title(), context.surroundings().shorten(added.cudnn.root)));
+    }
+}
+
+void fill_mirror(const Context& context, const InstallPlan& plan, const Path& folder) {
+    const auto downloads = plan.downloads();
+    const auto place_of = [&](const Download& download) {
+        Path place = below(folder, download.path().substr(1));
+        make_folders(place.parent_path());
+        return place;
+    };
+    fetch_files(context, downloads, [&](std::size_t index, const Path& file) {
+        replace_with(place_of(downloads[index]), [&](const Path& beside) { copy_regular_file(file, beside); });
+    });
+    for (const auto& package : {plan.toolkit, plan.cudnn}) {
+        if (package && !package->manifest.url.empty())
+            replace_file(place_of(package->manifest), package->manifest_text);
+    }
+}
+
+}  // namespace cudaenv
