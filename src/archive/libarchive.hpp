@@ -23,6 +23,7 @@ CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_error_string);
 CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_filter_bytes);
 CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_filter_count);
 CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_data);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_data_skip);
 CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_free);
 CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_header_position);
 CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_new);

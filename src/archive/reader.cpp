@@ -3,11 +3,15 @@
 #include <clocale>
 #include <cstdio>
 
+#include "archive/entry_names.hpp"
 #include "archive/libarchive.hpp"
 #include "platform/host.hpp"
 
 namespace cudaenv {
 namespace {
+
+// libarchive holds a whole header in memory, however long a name or a link's target claims to be.
+constexpr std::int64_t longest_header = std::int64_t{32} << 20;
 
 // libarchive converts names to the locale's character set, and in the "C" locale it loses all but ASCII.
 void read_names_as_utf8() {
@@ -84,6 +88,8 @@ struct ArchiveReader::Callbacks {
     static la_ssize_t read(archive* /*handle*/, void* self, const void** bytes) {
         auto& reader = *static_cast<ArchiveReader*>(self);
         try {
+            if (reader.header_start_ && reader.delivered_ - *reader.header_start_ > longest_header)
+                throw past_limit(human_size(longest_header) + " in a header or a directory");
             const auto piece = reader.source_.next();
             *bytes = piece.data();
             reader.delivered_ += static_cast<std::int64_t>(piece.size());
@@ -143,8 +149,12 @@ void ArchiveReader::check_ending() const {
 }
 
 std::optional<ArchiveEntry> ArchiveReader::next_entry() {
+    if (has_entry_) check(archive_read_data_skip(handle_.get()));
     archive_entry* header = nullptr;
+    header_start_ = delivered_;
     const int status = archive_read_next_header(handle_.get(), &header);
+    header_start_.reset();
+    has_entry_ = status != ARCHIVE_EOF;
     // Warnings are about owners, attributes and character sets; a name that was lost is refused later.
     check(status == ARCHIVE_WARN ? ARCHIVE_OK : status);
     if (status == ARCHIVE_EOF) {

@@ -38,6 +38,8 @@ private:
     ByteStream& source_;
     Format format_;
     std::int64_t delivered_ = 0;
+    std::optional<std::int64_t> header_start_;  // what had been delivered when the header that is being read began
+    bool has_entry_ = false;
     std::exception_ptr failure_;  // an exception cannot pass through libarchive, so it waits here
     std::unique_ptr<archive, int (*)(archive*)> handle_;
 };

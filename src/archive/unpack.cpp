@@ -93,8 +93,10 @@ private:
             tree_.pass_over(content);
         } else if (entry.kind == Kind::folder) {
             tree_.add_folder(path);
+            tree_.pass_over(content);  // it should have none, but what it has counts
         } else if (entry.kind == Kind::symbolic_link) {
             tree_.add_symbolic_link(path, entry.target);
+            tree_.pass_over(content);
         } else if (entry.kind == Kind::hard_link) {
             const std::string target = place(entry.target, level).path;
             // In cpio the content comes with the last of a file's names.

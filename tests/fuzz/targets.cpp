@@ -96,8 +96,7 @@ void manifest(std::string_view input) {
 
 void log(std::string_view input) {
     // Reading the patterns takes far longer than one input does.
-    static const explain::Scanner prepared(built_in());
-    explain::Scanner scanner = prepared;
+    static explain::Scanner scanner(built_in());
     scanner.add(input);
     accepted([&] { return explain::findings_for(built_in(), {}, scanner.finish()); });
     const std::string shown = printable(input);

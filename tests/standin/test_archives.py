@@ -82,6 +82,12 @@ def test_a_stated_size_past_the_limit_is_refused_unread(machine):
     assert "limit" in refusal(machine, {NAME: tar({"huge": {"size": 1 << 40}}, "gz")})
 
 
+def test_an_endless_name_is_refused_before_it_fills_the_memory(machine):
+    name_size = 1 << 30
+    header = b"070701" + b"".join(b"%08x" % field for field in (1, 0o100644, 0, 0, 1, 0, 0, 0, 0, 0, 0, name_size, 0))
+    assert "in a header" in refusal(machine, {NAME: gzip.compress(header + bytes(40 << 20), compresslevel=1)})
+
+
 def test_endless_nesting_is_refused(machine):
     packed = tar(cudnn("7.6.5"))
     for _ in range(20):

@@ -22,6 +22,15 @@ TEST_CASE("an error is found wherever the pieces of a long log are cut") {
     }
 }
 
+TEST_CASE("a scanner keeps nothing of one log for the next") {
+    const Knowledge knowledge;
+    Scanner scanner(knowledge);
+    scanner.add(std::string(70000, '#') + "CUDA out of memory");
+    CHECK_FALSE(scanner.finish().sightings.empty());
+    scanner.add("all is well");
+    CHECK(scanner.finish().sightings.empty());
+}
+
 TEST_CASE("a message is recognised when the console has wrapped it") {
     CHECK(contains(first_cause(explain_log(Knowledge(), {}, "CUDA driver\r\nversion is insuff\r\nicient")), "too old"));
 }

@@ -100,14 +100,17 @@ void Scanner::try_pattern(const Entry& entry, std::size_t at) {
 Evidence Scanner::finish() {
     log_.finish();
     scan_to(log_.text().size());
+    log_ = {};
+    scanned_ = 0;
+
     Evidence evidence;
     for (std::size_t index = 0; index < sightings_.size(); ++index) {
-        const auto& hits = sightings_[index].hits;
+        auto hits = std::exchange(sightings_[index].hits, {});
         if (hits.empty()) continue;
         if (index < clue_rows_) {
             evidence.clues.insert(hits.front().begin(), hits.front().end());
         } else {
-            evidence.sightings.push_back(sightings_[index]);
+            evidence.sightings.push_back({sightings_[index].row, std::move(hits)});
         }
     }
     return evidence;

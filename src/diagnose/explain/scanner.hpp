@@ -23,6 +23,7 @@ public:
     explicit Scanner(const Knowledge& knowledge);
 
     void add(std::string_view bytes);
+    // Afterwards it is ready for another log.
     Evidence finish();
 
 private:
