@@ -64,6 +64,12 @@ def test_the_manual_uses_only_commands_and_flags_that_exist_and_links_that_lead_
             assert not anchor or anchor in headings, (page.name, target, anchor)
 
 
+def test_each_row_of_a_table_in_the_manual_has_all_its_cells():
+    for page in (SOURCE / "README.md", *SOURCE.glob("docs/*.md")):
+        for table in re.findall(r"(?:^\|.*\n)+", page.read_text(), re.M):
+            assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}) == 1, (page.name, table)
+
+
 @pytest.fixture
 def registered(machine):
     toolkits.register(machine, "9.0.176", "10.0.130")
