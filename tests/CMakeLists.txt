@@ -19,8 +19,8 @@ target_precompile_headers(unit-tests PRIVATE ${cudaenv_common_headers} unit/catc
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(unit-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 if(NOT MSVC)
-  # Optimising Catch2's macros takes far longer than running them.
-  target_compile_options(unit-tests PRIVATE -O0)
+  # Optimising Catch2's macros takes far longer than running them. With no inlining at all, mingw's linker crawls.
+  target_compile_options(unit-tests PRIVATE $<IF:$<BOOL:${MINGW}>,-Og,-O0>)
 endif()
 if(CUDAENV_FOLDER_OF_CATCH_2)
   target_include_directories(unit-tests SYSTEM PRIVATE ${CUDAENV_FOLDER_OF_CATCH_2})

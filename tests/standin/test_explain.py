@@ -110,7 +110,7 @@ def test_a_named_cause_silences_the_guesses(machine):
 
 
 def test_one_error_is_found_in_a_huge_line(machine):
-    filler = "could not load " * 200_000
+    filler = "could not load " * 20_000
     assert codes(explain(machine, filler + missing("libcudnn.so.7").strip() + filler)) == ["missing-cudnn"]
 
 

@@ -1,7 +1,7 @@
 // Lets a C++ compiler build a CUDA kernel, and run its threads one after the other.
 #pragma once
 
-#define __global__  // NOLINT(bugprone-reserved-identifier): CUDA's own word
+#define __global__  // NOLINT(clang-diagnostic-reserved-macro-identifier): CUDA's own word
 
 struct dim3 {
     dim3(unsigned across = 1, unsigned down = 1) : x(across), y(down) {}
