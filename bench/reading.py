@@ -15,7 +15,7 @@ def explaining(machine: Machine, megabytes: int) -> Timer:
 def measure(machine: Machine) -> None:
     machine.run("add", PARTS / "cuda-10.2")
     machine.run("global", "10.2")
-    inspecting = slow_work(lambda: machine.run("inspect", PARTS / "cupy-12", status=None))
+    inspecting = slow_work(lambda: machine.run("inspect", PARTS / "cupy-cuda102", status=None))
     seconds = medians({"inspect": inspecting, "100": explaining(machine, 100), "10": explaining(machine, 10)}, rounds=5)
     report_figure("`inspect` of an environment with CuPy", seconds["inspect"], " s", 1)
     report_ratio("`explain` of a 100 MB log", seconds["100"], "ten of 10 MB", 10 * seconds["10"], 1.1)

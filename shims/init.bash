@@ -3,6 +3,7 @@
 
 __cudaenv_hook() {
     local status=$? program=@INSTALLED_HOOK@
+    __cudaenv_place=$PWD:${CONDA_PREFIX-}:${VIRTUAL_ENV-}
     [[ -x $program ]] || program=@STORED_HOOK@
     if [[ -x $program ]]; then
         eval "$(PATH=${PATH-} "$program" "${__cudaenv_start:-hook}" bash "${__cudaenv_memo-}")" || :
@@ -61,3 +62,30 @@ fi
 @COMPLETIONS@
 __cudaenv_start=start
 __cudaenv_hook
+
+# No prompt comes between the start-up file and `bash -ic make`, or after `builtin cd` or `conda activate` in the same
+# line. So a trap looks before each command, and starts no program unless one of these has happened.
+__cudaenv_is_settled() {
+    if [[ -n ${__cudaenv_start-} ]]; then
+        [[ ${BASH_SOURCE[1]:-$0} != "$0" ]]
+    else
+        [[ ${__cudaenv_place-} == "$PWD:${CONDA_PREFIX-}:${VIRTUAL_ENV-}" ]]
+    fi
+}
+
+__cudaenv_settle() {
+    __cudaenv_hook || :
+}
+
+# It takes the words that `trap -p` prints, and keeps that trap. Passing "$_" leaves it as it was.
+__cudaenv_add_trap() {
+    # shellcheck disable=SC2016 # the trap expands it
+    local check='__cudaenv_is_settled "$_"' settle='__cudaenv_settle "$_"'
+    [[ ${3-} != *__cudaenv_* ]] || return 0
+    # In a script, `set -x` must not show it. Tools for the prompt expect a function's name first.
+    [[ $- == *i* ]] || check="{ $check; } 2>/dev/null"
+    # shellcheck disable=SC2064
+    trap "${3:+$3$'\n'}$check || $settle" DEBUG
+}
+declare -ft __cudaenv_add_trap
+eval "__cudaenv_add_trap $(trap -p DEBUG)"

@@ -27,6 +27,16 @@ function cudaenv
     return 0
 end
 
+# `fish -ic make` shows no prompt, so there the lines below cudaenv's are answered as they come.
+if not status is-interactive; or string match -qr -- '^(-[a-zA-Z]*c|--command)' (string split0 </proc/$fish_pid/cmdline)
+    function __cudaenv_answer -v PATH -v LD_LIBRARY_PATH -v LIBRARY_PATH -v CPATH -v CUDA_HOME -v CUDA_PATH -v CUDACXX
+        set -l trace (status stack-trace)
+        if string match -qr 'config\.fish|conf\.d/' -- $trace; and not string match -q '*__cudaenv_hook*' -- $trace
+            __cudaenv_hook
+        end
+    end
+end
+
 @COMPLETIONS@
 set -g __cudaenv_occasion start
 __cudaenv_hook

@@ -9,6 +9,10 @@ if ("`alias cwdcmd`" !~ *__cudaenv_hook*) alias __cudaenv_cwdcmd "`alias cwdcmd`
 alias precmd '__cudaenv_precmd; __cudaenv_hook; set __cudaenv_occasion = hook';
 alias cwdcmd '__cudaenv_cwdcmd; __cudaenv_hook';
 
+alias __cudaenv_end_start 'if ("`filetest -L /proc/$$/fd/*`" !~ *cshrc*) eval __cudaenv_first_command';
+alias __cudaenv_first_command 'unalias postcmd; __cudaenv_hook; set __cudaenv_occasion = hook';
+if (! $?prompt && "`alias postcmd`" == "") alias postcmd __cudaenv_end_start;
+
 set __cudaenv_command = @COMMAND_FILE@;
 if (-r $__cudaenv_command:q) alias cudaenv 'source $__cudaenv_command:q';
 @COMPLETIONS@

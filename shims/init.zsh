@@ -41,3 +41,10 @@ precmd_functions=(${precmd_functions[@]:#__cudaenv_event} __cudaenv_event)
 chpwd_functions=(${chpwd_functions[@]:#__cudaenv_event} __cudaenv_event)
 
 __cudaenv_event
+
+# `zsh -ic make` shows no prompt, so its first command ends the start.
+if [[ -n $__cudaenv_start && ( -n ${ZSH_EXECUTION_STRING-} || -n ${ZSH_SCRIPT-} ) ]] && (( ! $+functions[TRAPDEBUG] )); then
+    TRAPDEBUG() {
+        [[ -z $__cudaenv_start || :$ZSH_EVAL_CONTEXT: == *:file:* ]] || __cudaenv_event
+    }
+fi

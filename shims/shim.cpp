@@ -33,7 +33,10 @@ int run_next_on_path(const Surroundings& surroundings, const std::string& tool) 
 
 int run_tool(const Context& context, const std::string& tool) {
     if (tool == "nvcc") refuse_sccache();
-    const Activation activation = activate(context, find_request(context));
+    // A build that began in a project may go on in a temporary folder.
+    Path project = recorded_project(context.variables());
+    if (!project.empty() && !pinned_folder_of(context.surroundings().working_folder()).empty()) project.clear();
+    const Activation activation = activate(context, find_request_for(context, project));
     if (!activation.selection.toolkit) return run_next_on_path(context.surroundings(), tool);
     const auto program = activation.tool(tool);
     if (!program) throw missing_tool(activation.selection, tool);

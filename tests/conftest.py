@@ -27,7 +27,7 @@ def machine(tmp_path):
 def real():
     """The folder that scripts/fetch-real-parts has filled. Tests only read it."""
     folder = Path(os.environ.get("CUDAENV_TEST_PARTS", "/nonexistent"))
-    if not (folder / ".cupy-12.done").exists():
+    if not (folder / ".cupy-cuda12x.done").exists():
         unavailable("NVIDIA's real files have not been fetched; run scripts/test")
     return folder.resolve()
 

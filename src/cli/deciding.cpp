@@ -45,6 +45,17 @@ void warn_of_disagreement(const Request& pinned, const Decision& decision) {
     warn(fmt::format("the project's files disagree with {}, which wins", pinned.file), fixes, others);
 }
 
+// A pin further up counts too, but not one outside this repository, or one that covers the whole home folder.
+std::optional<Request> pin_of_project(const Context& context, const Path& folder) {
+    const auto home = context.surroundings().find_home();
+    for (Path at = real_path(folder);; at = at.parent_path()) {
+        if (auto request = read_project_request(context, at)) return request;
+        const Path above = at.parent_path();
+        if (is_present(at / ".git") || !above.has_relative_path() || (home && is_within(real_path(*home), above)))
+            return std::nullopt;
+    }
+}
+
 }  // namespace
 
 std::vector<Option> deciding_options(const std::vector<Option>& more) {
@@ -69,7 +80,7 @@ Question read_question(const Context& context, const Arguments& arguments) {
 ProjectDecision decide_folder(const Context& context, const std::string& folder, Question question) {
     const Project project = read_project(context.surroundings().absolute(folder.empty() ? "." : folder));
     for (const auto& problem : project.unread) warn(problem);
-    const auto pinned = read_project_request(context, project.folder);
+    const auto pinned = pin_of_project(context, project.folder);
     if (pinned) question.pin = pin_as_statement(context, *pinned);
     ProjectDecision decided{project.folder, pinned, decide(context.knowledge(), project, question)};
     Strings cited;
@@ -78,6 +89,9 @@ ProjectDecision decide_folder(const Context& context, const std::string& folder,
     }
     decided.own_install = own_install_of(project, cited, decided.decision.groups, decided.decision.compiles);
     if (pinned) {
+        if (!is_same_file(pinned->project(), project.folder))
+            tell(fmt::format("note: this folder follows {}; `cudaenv local` here gives it a pin of its own",
+                             pinned->file));
         for (const auto& warning : pinned->warnings) warn(warning);
         warn_of_disagreement(*pinned, decided.decision);
     }

@@ -14,7 +14,7 @@ Question read_question(const Context& context, const Arguments& arguments);
 
 struct ProjectDecision {
     Path folder;
-    std::optional<Request> pinned;  // by the folder's own pin
+    std::optional<Request> pinned;  // by the project's own pin
     Decision decision;
     OwnInstall own_install;
 };

@@ -71,6 +71,25 @@ void print_matrix(const std::vector<MatrixRow>& rows, bool as_json) {
     print_table(table);
 }
 
+// Only the toolkit varies. A library stays at its version wherever that has a build for the toolkit.
+Choice choice_for_row(const Context& context, Choice choice, const Spec& spec, const Overrides& overrides) {
+    choice.toolkit = spec;
+    const auto toolkits = matching_toolkits(context.catalog(), spec);
+    if (spec.kind == Spec::Kind::system || toolkits.empty()) return overrides.applied_to({spec});
+    for (const auto& [name, version] : choice.versions()) {
+        const auto is_wanted = [&wanted = version](const Companion* build) {
+            return build->version.starts_with(wanted);
+        };
+        if (std::ranges::any_of(fitting_builds(context.catalog(), name, toolkits.front()->version), is_wanted))
+            continue;
+        choice.with.erase(name);
+        if (!overrides.applied_to({spec}).with.contains(name))
+            tell(fmt::format("note: {} {} has no build for CUDA {}, so that run goes without it", name, version,
+                             spec.text));
+    }
+    return overrides.applied_to(choice);
+}
+
 }  // namespace
 
 Launch launch_under(const Context& context, const Activation& activation, const Strings& command) {
@@ -94,11 +113,11 @@ int run_under_each(const Context& context, const Arguments& arguments) {
     if (arguments.has("SPEC")) throw usage_error("--each takes the place of a SPEC", "write --each 12.4,12.9");
     // A slip in the last version should not show only after the first long build.
     std::vector<MatrixRow> rows;
-    Overrides overrides = read_overrides(context, arguments);
-    for (const auto& spec : specs_to_try(context, arguments.get("--each"))) {
-        overrides.toolkit = spec;
-        rows.push_back({resolve(context.catalog(), find_request(context, overrides))});
-    }
+    const Overrides overrides = read_overrides(context, arguments);
+    const Choice standing = find_request(context).choice;
+    for (const auto& spec : specs_to_try(context, arguments.get("--each")))
+        rows.push_back(
+            {resolve(context.catalog(), {choice_for_row(context, standing, spec, overrides), Origin::argument})});
     for (auto& row : rows) {
         tell("== " + row.selection.title());
         run_row(context, arguments, row);

@@ -9,6 +9,8 @@ namespace {
 //   plan, HASH
 //   value, NAME, OURS, THEIRS                         THEIRS is "+text", or "" for unset
 //   prefix, NAME, WAS_SET, then ENTRY, COUNT pairs    COUNT is how often the entry was there already
+//   hidden, NAME, TEXT, BEHIND                        BEHIND is how many entries followed the one that was taken out
+//   project, FOLDER
 // OURS and ENTRY only have to be recognised, so they are hashes: Windows cuts long variables short.
 constexpr std::size_t first_entry = 3;
 
@@ -22,13 +24,14 @@ std::optional<std::string> unpack_value(const std::string& field) {
 
 std::string hash_of(const Plan& plan) {
     std::string text;
-    // What a plan does about compilers and CPATH depends on the user's settings, and an edit of those is no new plan.
+    // What a plan does about compilers and headers depends on the user's settings, and an edit of those is no new plan.
     for (const auto& [name, value] : plan.values) {
         if (!is_compiler_variable(name)) text.append(name).append(pack_value(value)).append("\n");
     }
-    text.append(plan.compilers);
+    text.append(plan.compilers).append(plan.project.string());
     for (const auto& [name, entries] : plan.prefixes) {
-        if (name != "CPATH") text.append(name).append(join(entries, "\n")).append("\n");
+        const bool is_for_headers = std::ranges::count(header_variables, name) != 0;
+        text.append(name).append(is_for_headers ? entries.front() : join(entries, "\n")).append("\n");
     }
     return quick_hash(text);
 }
@@ -63,6 +66,34 @@ void undo_prefix(const Strings& record, Variables& variables) {
     if (entries.empty() && record[2].empty()) variables.set(record[1], std::nullopt);
 }
 
+// Returns the records in the order in which they are to be undone.
+Records hide_entries(const PathEntries& hidden, Variables& variables) {
+    Records records;
+    for (const auto& [name, unwanted] : hidden) {
+        Strings entries = variables.entries(name);
+        for (auto at = entries.begin(); at != entries.end();) {
+            if (!holds(unwanted, *at)) {
+                ++at;
+                continue;
+            }
+            records.push_back({"hidden", name, *at, std::to_string(entries.end() - at - 1)});
+            at = entries.erase(at);
+        }
+        variables.set_entries(name, entries);
+        if (entries.empty()) variables.set(name, std::nullopt);
+    }
+    std::ranges::reverse(records);
+    return records;
+}
+
+// Counted from the end, since people add entries in front.
+void put_back(const Strings& record, Variables& variables) {
+    Strings entries = variables.entries(record[1]);
+    const auto behind = std::min<std::uint64_t>(parse_number(record[3]).value_or(0), entries.size());
+    entries.insert(entries.end() - static_cast<std::ptrdiff_t>(behind), record[2]);
+    variables.set_entries(record[1], entries);
+}
+
 }  // namespace
 
 void apply_plan(const Plan& plan, Variables& variables) {
@@ -75,6 +106,7 @@ void apply_plan(const Plan& plan, Variables& variables) {
         receipt.push_back({"value", name, quick_hash(pack_value(value)), pack_value(theirs)});
         variables.set(name, value);
     }
+    const Records hidden = hide_entries(plan.hidden, variables);
     for (const auto& [name, ours] : plan.prefixes) {
         const auto theirs = variables.find(name);
         Strings& record = receipt.emplace_back(Strings{"prefix", name, theirs ? "set" : ""});
@@ -86,13 +118,35 @@ void apply_plan(const Plan& plan, Variables& variables) {
         if (theirs && !theirs->empty()) entries.append(ours.empty() ? 0 : 1, list_separator).append(*theirs);
         variables.set(name, std::move(entries));
     }
+    append(receipt, hidden);
     variables.set(receipt_variable, pack_records(receipt));
+    if (!plan.project.empty()) record_project(plan.project, variables);
+}
+
+void record_project(const Path& project, Variables& variables) {
+    variables.set(receipt_variable, variables.get(receipt_variable) + pack_records({{"project", project.string()}}));
+}
+
+Path recorded_project(const Variables& variables) {
+    for (const auto& record : unpack_records(variables.get(receipt_variable))) {
+        if (record.size() == 2 && record[0] == "project") return record[1];
+    }
+    return {};
+}
+
+std::optional<bool> is_edited_since(std::string_view name, const Variables& variables) {
+    for (const auto& record : unpack_records(variables.get(receipt_variable))) {
+        if (record.size() > first_entry && record[0] == "value" && record[1] == name)
+            return quick_hash(pack_value(variables.find(name))) != record[2];
+    }
+    return std::nullopt;
 }
 
 void undo_receipt(std::string_view receipt, Variables& variables) {
     for (const auto& record : unpack_records(receipt)) {
         if (record.size() <= first_entry || !is_variable_name(record[1])) continue;
         if (record[0] == "prefix") undo_prefix(record, variables);
+        if (record[0] == "hidden") put_back(record, variables);
         if (record[0] == "value" && quick_hash(pack_value(variables.find(record[1]))) == record[2]) {
             variables.set(record[1], unpack_value(record[3]));
         }
@@ -121,6 +175,13 @@ Strings shortened_paths(const Plan& plan, const Variables& variables) {
 
 bool mentions(std::string_view receipt, const std::string& text) {
     return contains(receipt, quick_hash(text)) || contains(receipt, quick_hash(pack_value(text)));
+}
+
+std::string for_copies(std::string_view receipt) {
+    Records records = unpack_records(receipt);
+    std::erase_if(records,
+                  [](const Strings& record) { return record.size() <= first_entry || record.front() == "hidden"; });
+    return pack_records(records);
 }
 
 std::string for_undoing_only(std::string_view receipt) {

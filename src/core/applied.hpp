@@ -16,6 +16,13 @@ void undo_receipt(std::string_view receipt, Variables& variables);
 
 Variables without_plan(Variables variables);
 
+// The pinned folder that the applied plan came from. A build's children need it, as they start in other folders.
+void record_project(const Path& project, Variables& variables);
+Path recorded_project(const Variables& variables);
+
+// Whether someone has changed this variable after the plan set it. None if the plan did not.
+std::optional<bool> is_edited_since(std::string_view name, const Variables& variables);
+
 // Whether this very plan was the last to be applied. Someone may have edited the variables since.
 bool is_applied(const Plan& plan, const Variables& variables);
 
@@ -27,6 +34,9 @@ bool mentions(std::string_view receipt, const std::string& text);
 
 // The same receipt, but one that is_applied() never accepts, so that a shell puts the plan in front anew.
 std::string for_undoing_only(std::string_view receipt);
+
+// The part of a receipt that may be undone more than once: it takes the plan out of a copy that a tool has restored.
+std::string for_copies(std::string_view receipt);
 
 // What turns `from` into `to`.
 Assignments difference(const Variables& from, const Variables& to);

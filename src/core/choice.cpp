@@ -139,7 +139,7 @@ std::string to_text(LibraryPath setting) {
 }
 
 std::string to_text(Origin origin) {
-    constexpr std::array names{"argument", "shell", "project", "global", "site", "system"};
+    constexpr std::array names{"argument", "shell", "project", "environment", "global", "site", "system"};
     return names.at(static_cast<std::size_t>(origin));
 }
 

@@ -63,18 +63,20 @@ bool is_format_1_key(std::string_view key);
 // Those, and all others that need no row in the registry.
 bool is_fixed_key(std::string_view key);
 
-enum class Origin { argument, shell, project, global, site, system };
+enum class Origin { argument, shell, project, environment, global, site, system };
 std::string to_text(Origin origin);
 
 // A choice with the reason that it was made, so that every message can give it.
 struct Request {
     Choice choice;
     Origin origin = Origin::system;
-    Path file;
+    Path file;  // for Origin::environment, its folder
     Version locked_toolkit;
     Versions locked_companions;
     Strings warnings;
     enum class Lock { fine, stale, unreadable } lock = Lock::fine;  // if it is not fine, the last warning says so
+
+    Path project() const { return origin == Origin::project ? file.parent_path() : Path(); }
 };
 
 // Letters, digits, '.', '-' and '_', so that a name is safe as a folder and in every shell.

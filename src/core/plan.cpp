@@ -38,9 +38,7 @@ void plan_search_paths(const Locations& locations, const PlanOptions& options, c
         if (!folders.empty()) plan.prefixes.emplace_back(name, to_strings(folders));
     };
     if (!loads_from_path && options.library_path) add(system.library_path_variable, locations.libraries);
-    Paths headers = locations.headers;
-    if (options.spare_headers) append(headers, locations.spare_headers);
-    add("CPATH", headers);
+    for (const char* name : header_variables) add(name, locations.headers);
     add("LIBRARY_PATH", locations.link_folders);
     add("CMAKE_PREFIX_PATH", locations.cmake_prefixes);
     add("PKG_CONFIG_PATH", locations.package_folders);
@@ -61,18 +59,20 @@ bool is_compiler_variable(std::string_view name) {
 
 Plan plan_environment(const Locations& locations, const PlanOptions& options, const Variables& base) {
     Plan plan;
-    for (const char* name : {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"}) {
-        plan.values.emplace_back(name, locations.root.string());
-    }
+    for (const char* name : root_variables) plan.values.emplace_back(name, locations.root.string());
     plan_compilers(locations, *options.system, base, plan);
     append(plan.values, locations.variables);
     plan_search_paths(locations, options, base, plan);
     return plan;
 }
 
-Plan plan_shims_only(const Path& shims) {
+Plan plan_for_missing_toolkit(const Path& shims) {
     // The slash keeps the hook from taking a toolkit that the user puts in front of it for a selection's.
-    return {{}, {{"PATH", {shims.string() + (this_system.has_unix_builds ? "/" : "")}}}};
+    Plan plan{.prefixes = {{"PATH", {shims.string() + (this_system.has_unix_builds ? "/" : "")}}}};
+    // Not unset, since builds would then turn to /usr/local/cuda.
+    for (const char* name : root_variables) plan.values.emplace_back(name, (shims / "missing-cuda").string());
+    plan.values.emplace_back("CUDACXX", (shims / this_system.program_file("nvcc")).string());
+    return plan;
 }
 
 }  // namespace cudaenv

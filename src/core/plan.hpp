@@ -21,7 +21,6 @@ struct Locations {
     bool compiler = false;
     // For builds on Linux, by tools that know no CUDA variable.
     Paths headers;
-    Paths spare_headers;  // the same once more, to outrank another CUDA on CPATH
     Paths link_folders;
     Paths cmake_prefixes;
     Paths package_folders;  // for pkg-config
@@ -29,11 +28,21 @@ struct Locations {
     Path tools() const { return root / "bin"; }
 };
 
+// For each search path, some entries.
+using PathEntries = std::vector<std::pair<std::string, Strings>>;
+
+// A compiler searches these after the folders that a build names, so a build folder keeps its own toolkit's headers.
+// CPATH comes before those that CMake names.
+inline constexpr std::array header_variables{"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+inline constexpr std::array root_variables{"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"};
+
 // The environment of a selection, as data.
 struct Plan {
     Assignments values;
-    std::vector<std::pair<std::string, Strings>> prefixes;  // entries to put in front of a search path
-    std::string compilers;                                  // changes when the selection's own compilers do
+    PathEntries prefixes;   // to put in front
+    PathEntries hidden;     // the user's entries to take out
+    std::string compilers;  // changes when the selection's own compilers do
+    Path project;           // the folder whose pin chose it
 
     bool empty() const { return values.empty() && prefixes.empty(); }
 };
@@ -44,15 +53,13 @@ bool is_compiler_variable(std::string_view name);
 struct PlanOptions {
     Path shims;  // may be empty
     bool library_path = true;
-    // Only for a CPATH that needs them, since headers that are found there lose the silence of system headers.
-    bool spare_headers = false;
     const System* system = &this_system;
 };
 
 // `base` is the environment with no selection applied; it shows what the user has set.
 Plan plan_environment(const Locations& locations, const PlanOptions& options, const Variables& base);
 
-// For a selection that cannot be met: the shims then fail, where another version would have run.
-Plan plan_shims_only(const Path& shims);
+// For a selection that cannot be met: builds then fail, where another version would have run.
+Plan plan_for_missing_toolkit(const Path& shims);
 
 }  // namespace cudaenv

@@ -172,6 +172,8 @@ std::string asked_for_by(const Request& request) {
             return "asked for by CUDAENV_VERSION; `cudaenv use --unset` removes that choice";
         case Origin::project:
             return fmt::format("asked for by {}", request.file);
+        case Origin::environment:
+            return fmt::format("the default yields to {}, which has a toolkit of its own", request.file);
         case Origin::global:
         case Origin::site:
             return fmt::format("asked for by the {} choice in {}", to_text(request.origin), request.file);

@@ -5,8 +5,8 @@
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 #include "project/hard_coded.hpp"
-#include "select/shim_callers.hpp"
-#include "store/shims.hpp"
+#include "select/rivals.hpp"
+#include "verify/cmake_caches.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -28,23 +28,6 @@ Fixes advise_compiler(const Situation& situation, const std::vector<CompilerCand
             return {how_to_store_compiler(situation.toolkit->root, candidate.program, setting)};
     }
     return how_to_get_compiler(situation.knowledge, situation.layout, *situation.toolkit, setting);
-}
-
-// The nvcc that a CMake cache records, for each of the ways in which CMake finds one.
-Paths cached_compilers(const Path& cache) {
-    const Strings keys{"CMAKE_CUDA_COMPILER", "CUDAToolkit_NVCC_EXECUTABLE", "CUDA_NVCC_EXECUTABLE"};
-    Paths programs;
-    for (const auto& line : split_lines(read_file(cache).value_or(""))) {
-        const auto key = before(before(line, "="), ":");
-        Path program = Path(std::string(after(line, "="))).make_preferred();
-        if (key == "CUDAToolkit_BIN_DIR") {
-            program /= program_file("nvcc");
-        } else if (!holds(keys, key)) {
-            continue;
-        }
-        if (program.stem() == "nvcc" && program.has_root_directory() && !is_shim(program)) programs.push_back(program);
-    }
-    return programs;
 }
 
 }  // namespace
@@ -90,23 +73,9 @@ void check_glibc(const Situation& situation, Problems& findings) {
 }
 
 void check_cmake_caches(const Situation& situation, Problems& findings) {
-    const auto& folder = situation.context.surroundings().folder;
-    if (!situation.toolkit || !folder) return;
-    const OwnFiles own = situation.own();
-    for (const char* pattern : {"CMakeCache.txt", "build*/CMakeCache.txt", "build*/*/CMakeCache.txt"}) {
-        for (const auto& cache : find_paths(*folder, pattern)) {
-            const Paths programs = cached_compilers(cache);
-            const auto other =
-                std::ranges::find_if(programs, [&](const Path& program) { return !own.has_program(program); });
-            const Version behind_shim = version_behind_cached_shim(cache.parent_path()).first(2);
-            if (other == programs.end() && situation.toolkit->version.starts_with(behind_shim)) continue;
-            const std::string kept = other == programs.end() ? "CUDA " + behind_shim.text() : other->string();
-            findings.push_back(finding(
-                "stale-cmake-cache", Severity::warning,
-                fmt::format("{} keeps building with {}, not with CUDA {}", cache, kept, situation.toolkit->name),
-                {by_hand("configure again with `cmake --fresh`, or delete that file and CMakeFiles beside it")}));
-        }
-    }
+    if (!situation.toolkit) return;
+    const Activation* selected = situation.has_selected_toolkit() ? &*situation.activation : nullptr;
+    append(findings, find_stale_cmake_caches(situation.context, *situation.toolkit, situation.own(), selected));
 }
 
 void check_build_files(const Situation& situation, Problems& findings) {
@@ -131,23 +100,16 @@ void check_build_files(const Situation& situation, Problems& findings) {
     }
 }
 
-// Unlike GCC, Clang searches LIBRARY_PATH after the system's folders.
 void check_clang(const Situation& situation, Problems& findings) {
     if (!situation.has_selected_toolkit() || !find_program("clang", situation.variables)) return;
-    Strings names{"libcudart.so"};
-    for (const auto& kind : companion_kinds(situation.knowledge)) names.push_back("lib" + kind.library + ".so");
-    for (const auto& ours : situation.activation->locations.link_folders) {
-        for (const auto& folder : Strings{"usr/lib/" + host_architecture() + "-linux-gnu", "usr/lib64", "usr/lib"}) {
-            for (const auto& name : names) {
-                const Path theirs = situation.system_path(folder) / name;
-                if (!is_file(theirs) || !is_file(ours / name) || is_same_file(theirs, ours / name)) continue;
-                findings.push_back(
-                    finding("clang-links-system-cuda", Severity::warning,
-                            fmt::format("with no -L, Clang links {} in place of the selection's", theirs),
-                            {by_hand("give Clang -L\"$CUDA_HOME/lib64\"")}));
-                return;
-            }
-        }
+    const Activation& activation = *situation.activation;
+    if (std::ranges::count(activation.plan.values, clang_edits_variable, &Assignment::first) != 0) return;
+    Strings libraries{"cudart"};
+    for (const auto& kind : companion_kinds(situation.knowledge)) libraries.push_back(kind.library);
+    if (const auto theirs = rival_in_system(activation.locations, libraries, situation.variables)) {
+        findings.push_back(finding("clang-links-system-cuda", Severity::warning,
+                                   fmt::format("with no -L, Clang links {} in place of the selection's", *theirs),
+                                   {by_hand("give Clang -L\"$CUDA_HOME/lib64\"")}));
     }
 }
 

@@ -33,7 +33,7 @@ std::string command_to_choose(const Situation& situation, const Choice& wanted) 
             if (spec != request.choice.with.get(name)) changes.with[name] = spec;
         }
     }
-    const bool edits_it = keeps_toolkit && request.origin <= Origin::global;
+    const bool edits_it = keeps_toolkit && request.origin <= Origin::global && request.origin != Origin::environment;
     const char* verb = request.origin <= Origin::shell                ? "use"
                        : edits_it && request.origin == Origin::global ? "global"
                                                                       : "local";

@@ -42,6 +42,18 @@ std::string format_modulefile(const Activation& activation) {
         text += value ? fmt::format("setenv {} {}\n", name, quote_for_tcl(*value)) : fmt::format("unsetenv {}\n", name);
     for (const auto& [name, entries] : plan.prefixes)
         text += fmt::format("prepend-path {} {}\n", name, quote_for_tcl(join(entries, {&list_separator, 1})));
+    if (activation.locations.headers.empty()) return text;
+    // A module cannot put back an entry that it took out, so it goes in front of it.
+    text += fmt::format(R"(if {{[info exists env(CPATH)]}} {{
+    foreach folder [split $env(CPATH) :] {{
+        if {{[file exists $folder/cuda_runtime_api.h] || [file exists $folder/cudnn.h]}} {{
+            prepend-path CPATH {}
+            break
+        }}
+    }}
+}}
+)",
+                        quote_for_tcl(join(to_strings(activation.locations.headers), ":")));
     return text;
 }
 

@@ -27,7 +27,7 @@ struct System {
     const char* end_of_input;
     const char* unset_advice;  // cmd and PowerShell have no command in common for it
     bool has_symbolic_links;   // that every user may make
-    bool has_unix_builds;      // CPATH, pkg-config, wrapper scripts and glibc
+    bool has_unix_builds;      // LIBRARY_PATH, pkg-config, wrapper scripts and glibc
 
     bool operator==(const System& other) const { return std::string_view(name) == other.name; }
     std::string program_file(std::string_view program) const { return std::string(program) + program_suffix; }

@@ -7,6 +7,7 @@
 #include "platform/process.hpp"
 #include "select/desktop.hpp"
 #include "select/locations.hpp"
+#include "select/rivals.hpp"
 #include "store/shims.hpp"
 #include "store/transaction.hpp"
 
@@ -70,15 +71,13 @@ void plan_activation(const Context& context, Activation& activation) {
         activation.environment_with_cuda = environment;
     }
     const Variables base = without_plan(context.variables());
-    const auto holds_cuda_headers = [&](const Path& folder) {
-        const auto is_there = [&](const std::string& header) { return is_file(folder / header); };
-        return is_there("cuda_runtime_api.h") || is_there("cudnn.h") ||
-               std::ranges::any_of(activation.locations.main_headers, is_there);
-    };
-    const PlanOptions options{.shims = context.store().shims(),
-                              .library_path = activation.library_path,
-                              .spare_headers = std::ranges::any_of(base.folders("CPATH"), holds_cuda_headers)};
-    activation.plan = plan_environment(activation.locations, options, base);
+    const Locations& locations = activation.locations;
+    activation.plan = plan_environment(locations, {context.store().shims(), activation.library_path}, base);
+    activation.plan.project = activation.selection.request.project();
+    hide_rival_headers(locations, base, activation.plan);
+    Strings libraries{"cudart"};
+    for (const auto& [name, build] : activation.selection.companions) libraries.push_back(lower(name));
+    if (rival_in_system(locations, libraries, base)) put_libraries_first_for_clang(locations, base, activation.plan);
 }
 
 }  // namespace
@@ -94,8 +93,25 @@ bool carries_cuda(const Path& environment) {
            has_wheels_with_cuda(environment);
 }
 
+Variables with_usual_path(Variables variables) {
+    if (this_system.has_unix_builds && variables.get("PATH").empty())
+        variables.set("PATH", "/usr/local/bin:/usr/bin:/bin");
+    return variables;
+}
+
+Plan plan_for_unmet_selection(const Context& context, const Path& project) {
+    try {
+        renew_shims_if_possible(context);
+        Plan plan = plan_for_missing_toolkit(context.store().shims());
+        plan.project = project;
+        return plan;
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 Variables Activation::applied_to(const Variables& current) const {
-    Variables variables = without_plan(current);
+    Variables variables = with_usual_path(without_plan(current));
     apply_plan(plan, variables);
     return variables;
 }

@@ -50,4 +50,10 @@ bool renew_shims_if_possible(const Context& context);
 // The store has changed by then, so what fails here is only warned of.
 void refresh_derived_files(Context& context, const std::function<bool(const Toolkit&)>& toolkits);
 
+// With no PATH, programs search the system's folders. A PATH of the selection alone would hide those.
+Variables with_usual_path(Variables variables);
+
+// `project` is the pinned folder that asked for it, if one did.
+Plan plan_for_unmet_selection(const Context& context, const Path& project);
+
 }  // namespace cudaenv

@@ -125,6 +125,7 @@ std::vector<Displacement> find_displacements(const Context& context, const Activ
         if (name != "PATH" || name == library_path_variable)
             check_search_path(context.knowledge(), name, {entries.begin(), entries.end()}, variables, found);
     }
+    check_search_path(context.knowledge(), "CPATH", activation.locations.headers, variables, found);
     // A modulefile puts no shims on PATH.
     Plan plan = activation.plan;
     for (auto& [name, entries] : plan.prefixes) std::erase(entries, context.store().shims().string());

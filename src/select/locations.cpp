@@ -57,7 +57,6 @@ void location_fields(auto& locations, auto field) {
     field("names-gcc", locations.names_gcc);
     field("compiler", locations.compiler);
     field("headers", locations.headers);
-    field("spare-headers", locations.spare_headers);
     field("link-folder", locations.link_folders);
     field("cmake-prefix", locations.cmake_prefixes);
     field("package-folder", locations.package_folders);
@@ -182,14 +181,14 @@ void add_variables(const Selection& selection, const CompanionKind& kind, Locati
 }
 
 void add_build_folders(const Path& view, Locations& locations) {
-    locations.headers = find_paths(locations.root, "include");
-    append(locations.headers, find_paths(locations.root, "include/cccl"));
     if (is_folder(view / linking_prefix)) {
-        locations.spare_headers = find_paths(view / linking_prefix, "include");
+        locations.headers = find_paths(view / linking_prefix, "include");
         locations.link_folders = {view / linking_prefix / "lib"};
         locations.cmake_prefixes = {view, view / linking_prefix};
         locations.package_folders = find_paths(view / linking_prefix, "pkgconfig");
     } else {
+        locations.headers = find_paths(locations.root, "include");
+        append(locations.headers, find_paths(locations.root, "include/cccl"));
         locations.link_folders = find_paths(locations.root, "lib64");
         append(locations.link_folders, find_paths(locations.root, "lib64/stubs"));
         locations.cmake_prefixes = {locations.root};

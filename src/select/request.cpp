@@ -3,6 +3,7 @@
 #include "core/pin.hpp"
 #include "knowledge/companions.hpp"
 #include "platform/files.hpp"
+#include "select/environments.hpp"
 
 namespace cudaenv {
 namespace {
@@ -31,13 +32,30 @@ Choice shell_choice(const Variables& variables) {
     return choice;
 }
 
-Request standing_request(const Context& context) {
-    if (!trim(context.variables().get(version_variable)).empty())
-        return {shell_choice(context.variables()), Origin::shell};
-    if (auto request = find_project_request(context)) return std::move(*request);
+bool has_shell_choice(const Variables& variables) {
+    return !trim(variables.get(version_variable)).empty();
+}
+
+Request default_request(const Context& context) {
     if (const auto& choice = context.catalog().global) return {*choice, Origin::global, context.store().registry()};
     if (const auto& choice = context.site_choice()) return {*choice, Origin::site, context.site()->registry()};
     return {};
+}
+
+Request request_without_pin(const Context& context) {
+    Request request = default_request(context);
+    if (request.choice.toolkit.kind == Spec::Kind::system) return request;
+    const Path environment = environment_with_toolkit(context.surroundings());
+    if (environment.empty()) return request;
+    const auto toolkits = matching_toolkits(context.catalog(), request.choice.toolkit);
+    if (!toolkits.empty() && is_same_file(toolkits.front()->root, environment)) return request;
+    return {.origin = Origin::environment, .file = environment};
+}
+
+Request standing_request(const Context& context) {
+    if (has_shell_choice(context.variables())) return {shell_choice(context.variables()), Origin::shell};
+    if (auto request = find_project_request(context)) return std::move(*request);
+    return request_without_pin(context);
 }
 
 std::optional<std::string> read_pin_file(const Path& file) {
@@ -109,6 +127,50 @@ Request find_request(const Context& context, const Overrides& overrides) {
     Request request = overrides.toolkit ? Request{{*overrides.toolkit}, Origin::argument} : standing_request(context);
     request.choice = overrides.applied_to(request.choice);
     return request;
+}
+
+Path pinned_folder_of(const Path& folder) {
+    for (Path at = folder; !at.empty(); at = at.parent_path()) {
+        if (is_present(at / pin_file_name)) return at;
+        if (!at.has_relative_path()) break;
+    }
+    return {};
+}
+
+Request find_request_for(const Context& context, const Path& project) {
+    if (!project.empty() && !has_shell_choice(context.variables())) {
+        if (auto request = read_project_request(context, project)) return std::move(*request);
+    }
+    return standing_request(context);
+}
+
+std::optional<Problem> outranked_pin(const Context& context, const Selection& selection) {
+    std::optional<Request> pinned;
+    try {
+        pinned = find_project_request(context);
+    } catch (const Error&) {
+        return std::nullopt;  // to choose by hand is the way around a pin that cannot be read
+    }
+    if (!pinned || pinned->file == selection.request.file) return std::nullopt;
+    const Choice& wanted = pinned->choice;
+    const auto is_selected = [&](const Toolkit* toolkit) { return toolkit->name == selection.toolkit->name; };
+    const auto is_met = [&](const auto& named) {
+        return selection.versions().get(named.first).starts_with(named.second);
+    };
+    const bool agrees = wanted.toolkit.kind == Spec::Kind::system || !selection.toolkit
+                            ? wanted.toolkit == selection.request.choice.toolkit
+                            : std::ranges::any_of(matching_toolkits(context.catalog(), wanted.toolkit), is_selected);
+    if (agrees && std::ranges::all_of(wanted.versions(), is_met)) return std::nullopt;
+    return Problem{
+        .cause = fmt::format("warning: {} pins {}{}, but {} stays selected", pinned->file, wanted.toolkit.text,
+                             wanted.flags(), selection.toolkit ? selection.title() : "system"),
+        .facts = {asked_for_by(selection.request)}};
+}
+
+Strings shell_choice_variables() {
+    Strings names{others_variable};
+    for (const auto& [key, variable] : own_variables) names.emplace_back(variable);
+    return names;
 }
 
 void set_shell_choice(const std::optional<Choice>& choice, Variables& variables) {

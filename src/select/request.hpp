@@ -2,6 +2,7 @@
 
 #include "core/lock_file.hpp"
 #include "core/pin.hpp"
+#include "core/selection.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {
@@ -18,7 +19,15 @@ struct Overrides {
 KeyTest companion_keys(const Context& context);
 
 // The first of: the SPEC, the shell's choice, the nearest .cuda-version, the global choice, the site's, system.
+// The two defaults yield to an environment that has a toolkit of its own.
 Request find_request(const Context& context, const Overrides& overrides = {});
+// The same, with this project's pin ahead of the nearest. `project` may be empty.
+Request find_request_for(const Context& context, const Path& project);
+
+// The nearest folder with a .cuda-version, from this one upward. Empty if there is none.
+Path pinned_folder_of(const Path& folder);
+// A warning, if the nearest pin asks for something else than this selection.
+std::optional<Problem> outranked_pin(const Context& context, const Selection& selection);
 
 // This folder's own .cuda-version.
 std::optional<Request> read_project_request(const Context& context, const Path& folder);
@@ -28,6 +37,7 @@ std::optional<Request> find_project_request(const Context& context);
 // The .cuda-version.lock beside this pin, if there is one.
 std::optional<LockFile> read_lock_beside(const Path& pin);
 
+Strings shell_choice_variables();
 // Makes `choice` the shell's own; none takes the shell's choice away.
 void set_shell_choice(const std::optional<Choice>& choice, Variables& variables);
 

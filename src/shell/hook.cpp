@@ -4,6 +4,7 @@
 #include "discover/layout.hpp"
 #include "platform/messages.hpp"
 #include "select/activation.hpp"
+#include "shell/tmux.hpp"
 #include "store/shims.hpp"
 #include "util/embedded.hpp"
 #include "util/records.hpp"
@@ -77,26 +78,21 @@ bool was_restored(const Plan& plan, const Variables& variables, bool manager_act
     });
 }
 
-Plan plan_for_unmet_selection(const Context& context) {
-    try {
-        renew_shims_if_possible(context);
-        return plan_shims_only(context.store().shims());
-    } catch (const Error&) {
-        return {};
-    }
-}
-
 Plan wanted_plan(const Context& context, std::string& message) {
     try {
         const Request request = find_request(context);
         for (const auto& warning : request.warnings) message += describe_problem({"warning: " + warning});
-        return activate(context, request).plan;
+        Activation activation = activate(context, request);
+        if (request.origin == Origin::shell) {
+            if (const auto pin = outranked_pin(context, activation.selection)) message += describe_problem(*pin);
+        }
+        return std::move(activation.plan);
     } catch (const Error& error) {
         message += describe_problem(error.problem());
     } catch (const std::exception& unexpected) {
         message += describe_problem({unexpected.what()});
     }
-    return plan_for_unmet_selection(context);
+    return plan_for_unmet_selection(context, pinned_folder_of(context.surroundings().folder.value_or(Path())));
 }
 
 }  // namespace
@@ -109,7 +105,7 @@ void CopiedReceipts::take_off(Variables& variables, const std::string& current, 
     constexpr std::size_t most_receipts = 8;
     for (const auto& receipt : receipts_) undo_receipt(receipt, variables);
     if (!manager_active) receipts_.clear();
-    if (manager_active && !current.empty()) add_once(receipts_, for_undoing_only(current));
+    if (manager_active && !current.empty()) add_once(receipts_, for_copies(current));
     if (receipts_.size() > most_receipts) receipts_.erase(receipts_.begin());
 }
 
@@ -157,6 +153,7 @@ HookResult run_hook(const Context& context, std::string_view packed_memo, Occasi
 }
 
 std::string integration_script(const Context& context, const Shell& shell) {
+    pass_choices_through_tmux(context.variables());
     // Two programs, so that the hook outlives either the store or the installation being moved.
     const Path installed = installed_shim_program(context.surroundings());
     const Path stored = renew_shims_if_possible(context) ? stored_shim_program(context.store()) : installed;

@@ -98,15 +98,17 @@ std::string for_pkg_config(const Path& path) {
 void add_package(LinkTree& view, const Path& folder, const std::string& library, const Version& version,
                  bool is_companion) {
     const std::string place = fmt::format("{}/pkgconfig/{}", linking_prefix, library);
+    // pkg-config leaves out a folder that is on LIBRARY_PATH, so only a stub is named there.
+    const bool is_stub = !view.links.contains(fmt::format("lib64/lib{}.so", library));
     const std::string text = fmt::format(
-        "includedir={0}/include\nlibdir={0}/{1}/lib\n\nName: {2}\nDescription: selected by cudaenv\n"
+        "includedir={0}/include\nlibdir={0}/{1}\n\nName: {2}\nDescription: selected by cudaenv\n"
         "Version: {3}\nCflags: -I${{includedir}}\nLibs: -L${{libdir}} -l{2}\n",
-        for_pkg_config(folder), linking_prefix, library, version);
+        for_pkg_config(folder), is_stub ? fmt::format("{}/lib", linking_prefix) : "lib64", library, version);
     view.texts[place + ".pc"] = text;
     if (!is_companion) view.texts[fmt::format("{}-{}.pc", place, version.first(2))] = text;
 }
 
-void add_spare_headers(LinkTree& view) {
+void add_searched_headers(LinkTree& view) {
     const std::string folder = fmt::format("{}/include/", linking_prefix);
     for (const auto& [place, source] : std::map(view.links)) {
         const std::string top(before(after(place, "/"), "/"));
@@ -118,7 +120,7 @@ void add_spare_headers(LinkTree& view) {
 }
 
 void add_linking_prefix(LinkTree& view, const Path& folder, const Version& cuda, const ShownCompanions& companions) {
-    add_spare_headers(view);
+    add_searched_headers(view);
     std::map<std::string, Path> libraries;
     for (const auto& [place, source] : view.links) {
         if (place.starts_with("lib64/") && is_file(source)) libraries[name_of(place)] = "../../" + place;

@@ -13,8 +13,8 @@ namespace cudaenv {
 //  - the stubs must stay off the loader's path;
 //  - CMake leaves a folder on LIBRARY_PATH out of a program's RUNPATH;
 //  - GCC puts such a folder ahead of /usr/lib only if it is also found as ../lib, or on Red Hat as ../lib64.
-// Its include/ holds the headers once more. A compiler ignores a folder on CPATH that is also given with -isystem, as
-// CMake gives the toolkit's, and would go on to another CUDA's there.
+// Its include/ holds the headers once more, for the variables that compilers read. CMake does not pass a folder that is
+// named there, so a build folder would take the headers of whatever is selected later.
 inline constexpr const char* linking_prefix = "linking";
 
 // Files that take the place of any of their kind inside the toolkit. With none, those are hidden.

@@ -5,6 +5,7 @@
 #include "knowledge/hardware.hpp"
 #include "machine/fit.hpp"
 #include "select/effect.hpp"
+#include "verify/cmake_caches.hpp"
 #include "verify/subject.hpp"
 
 namespace cudaenv {
@@ -49,6 +50,9 @@ void warn_of_differences(const Context& context, const Activation& as_asked, boo
     for (const auto& problem : find_overwritten_files(context, as_asked.selection))
         report.warnings.push_back(problem.as(stage_name::toolkit, Severity::warning));
     if (!this_shell) return;
+    const OwnFiles own = own_files(context, as_asked);
+    for (const auto& problem : find_stale_cmake_caches(context, *as_asked.selection.toolkit, own, &as_asked))
+        report.warnings.push_back(problem.as(stage_name::toolkit, Severity::warning));
     const bool applied = is_applied(as_asked.plan, context.variables());
     Strings lines;
     for (const auto& displacement : find_displacements(context, as_asked)) {

@@ -54,7 +54,8 @@ TOOLS = {
     "clang": ("clang", f"clang {C_FLAGS} {LIBRARIES}", {}),
     "pkg-config": (
         "own",
-        f'unset CPATH LIBRARY_PATH; eval "gcc {C_FLAGS} $(pkg-config --cflags --libs cudart-$CUDA cudnn) -ldl -o main"',
+        "unset C_INCLUDE_PATH LIBRARY_PATH; "
+        f'eval "gcc {C_FLAGS} $(pkg-config --cflags --libs cudart-$CUDA cudnn) -ldl -o main"',
         {},
     ),
     "ccache": ("stored", f"ccache nvcc -c main.cu && nvcc -cudart shared main.o {LIBRARIES}", {}),
@@ -125,6 +126,7 @@ def untidy(machine, real, cuda, stored=GCC_10):
     decoy = machine.selected(DECOYS[cuda])
     del machine.env["CUDAENV_ROOT"]
     machine.env.update({name: value for name, value in decoy.items() if not name.startswith("CUDAENV")}, CUDA=cuda)
+    machine.env["CPATH"] = f"{decoy['CUDA_HOME']}/include"
     machine.env["PATH"] = machine.env["PATH"].replace(f"{machine.folder}/decoy/shims:", "")
     machine.run("add", real / PARTS[cuda], "--host-compiler", real / stored if stored else "none")
     add_cudnn(machine, 9, cuda)
@@ -213,9 +215,14 @@ def test_the_selection_wins_over_a_cuda_in_the_system_s_own_folders(machine, rea
         return Path(machine.run("exec", "plain", "--", compiler, *system.split()).stdout.split()[-1]).resolve()
 
     assert linked_by("gcc").is_relative_to(real / "cuda-12.4")
-    # This is the limit that the manual states, and that `doctor` reports.
-    assert linked_by(need("clang")).is_relative_to(real / "nvcc-11.8")
-    assert among(findings(machine, "plain", env={"CUDAENV_SYSROOT": real / "nvcc-11.8"}), "clang-links-system-cuda")
+    machine.env["CUDAENV_SYSROOT"] = real / "nvcc-11.8"
+    assert linked_by(need("clang")).is_relative_to(real / "cuda-12.4")
+    assert machine.run("exec", "plain", "--", "clang", "-Werror", "-c", "main.c").stderr == ""
+    assert not among(findings(machine, "plain"), "clang-links-system-cuda")
+    # The user's own edits are left alone, and then `doctor` reports it.
+    machine.env["CCC_OVERRIDE_OPTIONS"] = "# +-O1"
+    assert linked_by("clang").is_relative_to(real / "nvcc-11.8")
+    assert among(findings(machine, "plain"), "clang-links-system-cuda")
 
 
 def test_a_stored_compiler_leaves_the_user_s_gcc_and_an_explicit_ccbin_alone(machine, real):
@@ -266,12 +273,21 @@ def test_sccache_is_refused_through_the_shim(machine, real, unused_port):
     assert result.returncode != 0 and "cudaenv which nvcc" in result.stderr
 
 
-def test_cmake_s_system_headers_give_no_warnings_when_no_other_cuda_is_on_cpath(machine, real):
-    machine.run("add", real / PARTS["12.4"])
+def test_the_toolkit_s_headers_give_no_warnings(machine, real):
+    untidy(machine, real, "12.4")
     write(machine.work / "main.cpp", "#include <cuda_runtime.h>\nint main() {}\n")
-    build = "exec 12.4 -- sh -c".split() + ['g++ -Wold-style-cast -Werror $0 "$CUDA_HOME/include" main.cpp']
-    machine.run(*build, "-isystem", env={"CPATH": machine.work})
-    machine.run(*build, "-I", status=1)
+    machine.script("bash", "g++ -Wold-style-cast -Werror main.cpp")
+    machine.script("bash", 'g++ -Wold-style-cast -Werror -I"$CUDA_HOME/include" main.cpp', status=1)
+
+
+def test_each_keeps_the_pin_s_gcc(machine, real):
+    (machine.bin / "g++-10").symlink_to(real / GCC_10)
+    for cuda in ("12.4", "12.9"):
+        machine.run("add", real / PARTS[cuda])
+    write(machine.work / ".cuda-version", "12.4\ngcc=10\n")
+    write(machine.work / "k.cu", VERSIONS)
+    output = machine.run("exec", "--each", "12.4,12.9", "--", "sh", "-c", "nvcc k.cu && ./a.out").stdout
+    assert output.startswith("12040.4 1012090.9 10")
 
 
 def test_ccache_s_depend_mode_is_refused_through_the_shim(machine, real):

@@ -5,7 +5,7 @@ from support.doctor import among, codes, findings, sole
 def test_the_real_cupy_needs_10_2_and_not_10_0(machine, real):
     for cuda in ("10.0", "10.2"):
         machine.run("add", real / f"cuda-{cuda}")
-    machine.env.update(VIRTUAL_ENV=real / "cupy-12", LD_LIBRARY_PATH=real / "driver-535")
+    machine.env.update(VIRTUAL_ENV=real / "cupy-cuda102", LD_LIBRARY_PATH=real / "driver-535")
     assert [code for code in codes(findings(machine, "10.2")) if code.startswith(("environment", "check"))] == []
     found = among(findings(machine, "10.0"), "environment-needs-other-cuda")
     assert "needs CUDA 10.2, not 10.0" in sole(found, "environment-needs-other-cuda", "error")

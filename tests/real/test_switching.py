@@ -47,7 +47,7 @@ def test_two_shells_use_different_toolkits_at_once(machine):
 def test_cupy_fails_under_10_0_and_imports_in_a_project_pinned_to_10_2(machine, real):
     machine.project("project", "10.2")
     machine.env["LD_LIBRARY_PATH"] = real / "driver-535"  # CuPy links the driver's library too
-    python = f'"{real}/cupy-12/bin/python" -B -c "import cupy; print(cupy.__version__)"'
+    python = f'"{real}/cupy-cuda102/bin/python" -B -c "import cupy; print(cupy.__version__)"'
     result = machine.script(
         "bash", f"cudaenv use 10.0; cd project; {python}; cd ..; cudaenv use --unset; cd project && {python}"
     )
@@ -57,9 +57,9 @@ def test_cupy_fails_under_10_0_and_imports_in_a_project_pinned_to_10_2(machine, 
 
 def test_local_for_the_cupy_environment_pins_10_2_and_cupy_then_imports(machine, real):
     machine.env["LD_LIBRARY_PATH"] = real / "driver-535"
-    machine.run("local", "--for", real / "cupy-12")
+    machine.run("local", "--for", real / "cupy-cuda102")
     assert (machine.work / ".cuda-version").read_text() == "10.2\n"
-    machine.run("exec", "--", real / "cupy-12/bin/python", "-B", "-c", "import cupy")
+    machine.run("exec", "--", real / "cupy-cuda102/bin/python", "-B", "-c", "import cupy")
 
 
 def test_each_cudnn_loads_with_its_own_toolkit_and_no_toolkit_changes(machine, real):

@@ -71,3 +71,8 @@ def test_the_start_up_file_works_after_the_program_has_gone(machine, tcsh):
     start_up = machine.home / ".tcshrc"
     start_up.write_text(start_up.read_text().replace("if (-X cudaenv)", "if (0)"))
     assert tcsh("source ~/.tcshrc\ncd old; $CUDA_HOME:q/bin/nvcc", hook=False).stdout == "10.0.130\n"
+
+
+def test_an_empty_argument_arrives(tcsh):
+    script = "cudaenv exec 10.0 -- printf '[%s]' --devices '' --out '$x' '`y`' '\"' '~' '{a,b}' ''"
+    assert tcsh(script).stdout == '[--devices][][--out][$x][`y`]["][~][{a,b}][]'

@@ -60,6 +60,51 @@ def test_a_new_shell_and_a_reread_file_put_the_selection_in_front_of_nvidia_s_li
         assert terminal.ask('nvcc; echo "$CUDA_HOME"') == f"{DECOY}\n{machine.env['DECOY']}"
 
 
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish", "tcsh"])
+def test_a_shell_that_shows_no_prompt_gets_the_selection_and_keeps_later_edits(machine, shell):
+    other = prepend_other(shell)
+    if shell == "tcsh":
+        lines = 'setenv PATH "$DECOY/bin:$PATH"\nsetenv CUDA_HOME "$DECOY"\n'
+        write(machine.home / ".tcshrc", f"{LOAD_HOOK[shell]}\n{lines}")
+        other = 'setenv PATH "$OTHER/bin:$PATH"'
+    else:
+        start_up(machine, shell, "below")
+    command = f"nvcc; printenv CUDA_HOME\n{other}\nnvcc"
+    result = machine.spawn(need(shell), "-i", "-c", command, cwd=machine.work / "nine")
+    assert result.stdout == f"9.0.176\n{machine.roots['nine']}\n13.0.88\n"
+
+
+@pytest.mark.parametrize("command", ["(nvcc)", "nvcc | cat", "echo $(nvcc)", "exec nvcc", "nvcc & wait"])
+def test_bash_s_first_command_gets_the_selection_in_any_form(machine, command):
+    start_up(machine, "bash", "below")
+    assert machine.spawn("bash", "-ic", command, cwd=machine.work / "nine").stdout == "9.0.176\n"
+
+
+def test_a_script_that_reads_the_start_up_file_gets_the_selection(machine):
+    start_up(machine, "bash", "below")
+    write(machine.folder / "job.sh", "set -eu\nsource ~/.bashrc\nnvcc\n")
+    write(machine.home / ".tcshrc", f'{LOAD_HOOK["tcsh"]}\nsetenv PATH "$DECOY/bin:$PATH"\n')
+    write(machine.folder / "job.csh", "nvcc\n")
+    for shell, job in (("bash", "job.sh"), (need("tcsh"), "job.csh")):
+        assert machine.spawn(shell, machine.folder / job, cwd=machine.work / "nine").stdout == "9.0.176\n"
+
+
+def test_bash_selects_after_builtin_cd_and_leaves_the_shell_s_state_alone(machine):
+    script = f"""trap 'seen=yes' DEBUG; {LOAD_HOOK["bash"]}; {LOAD_HOOK["bash"]}; seen=
+builtin cd nine && echo "$_ $seen" && nvcc
+false | true; echo "${{PIPESTATUS[@]}}"; false; echo $?
+set -x; true"""
+    result = machine.script("bash", script, hook=False)
+    assert (result.stdout, result.stderr) == ("nine yes\n9.0.176\n1 0\n1\n", "++ seen=yes\n+ true\n")
+
+
+def test_after_use_a_project_with_another_pin_says_so_once(machine, shell):
+    script = "cudaenv use 12.4 2>/dev/null; cd twelve; cd ../plain; cd ../nine; cd .; nvcc"
+    result = machine.script(shell, script)
+    assert result.stdout == "12.4.131\n"
+    assert result.stderr.count("pins ") == 1 and "pins 9.0.176" in result.stderr and "use --unset" in result.stderr
+
+
 def test_an_edit_by_hand_stays_and_is_told_until_use_puts_the_selection_in_front(machine, shell):
     start_up(machine, shell)
     with Terminal(machine, shell) as terminal:
@@ -135,15 +180,14 @@ def test_a_new_session_of_a_running_tmux_has_only_its_own_folder_s_toolkit(machi
         assert terminal.ask("command -v nvcc; printenv CUDA_HOME") == ""
 
 
-def test_the_manual_s_line_keeps_a_tmux_server_from_passing_on_an_old_use(machine, tmux):
+def test_a_tmux_server_does_not_pass_on_an_old_use(machine, tmux):
     start_up(machine, "bash")
-    with (machine.home / ".tmux.conf").open("a") as settings:
-        settings.write(
-            'set -ga update-environment " CUDAENV_VERSION CUDAENV_CUDNN CUDAENV_WITH CUDAENV_LIBRARY_PATH"\n'
-        )
     with Terminal(machine, "bash") as terminal:
-        for step in ("cudaenv use 12.4", f"{tmux} new -d", "cudaenv use --unset; cd nine", f"{tmux} new -d -s second"):
-            terminal.type(step)
+        outside = terminal.type
+        outside(f"cudaenv use 12.4; {tmux} new -d -s first")
+        terminal.type = lambda line: machine.spawn(*tmux.split(), "send-keys", "-t", "first", line, "Enter")
+        assert terminal.ask("nvcc") == "12.4.131"
+        outside(f"cudaenv use --unset; cd nine; {tmux} new -d -s second")
         terminal.type = lambda line: machine.spawn(*tmux.split(), "send-keys", "-t", "second", line, "Enter")
         assert terminal.ask("nvcc") == "9.0.176"
 

@@ -208,7 +208,7 @@ def test_a_broken_nvcc_fails_though_nvrtc_would_work(machine, lost, said):
     assert verify(machine, "--compile-only", "--nvrtc")["compiled_with"] == "nvrtc"
 
 
-@pytest.mark.parametrize("edit", ['PATH="$OTHER/bin:$PATH"', 'export CUDA_HOME="$OTHER"', "unset CPATH"])
+@pytest.mark.parametrize("edit", ['PATH="$OTHER/bin:$PATH"', 'export CUDA_HOME="$OTHER"', "unset CPLUS_INCLUDE_PATH"])
 def test_strict_fails_in_a_shell_whose_builds_get_something_else(machine, edit):
     doubles.toolkit(machine)
     machine.run("global", "12.4")

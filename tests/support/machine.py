@@ -78,6 +78,8 @@ class Machine:
             "PATH": f"{self.bin}:{BUILD / 'bin'}:{self.system_programs()}",
             "CUDAENV_SYSROOT": str(self.sysroot),
             "CUDAENV_MIRROR": (folder / "empty-mirror").as_uri(),  # so that no test can reach NVIDIA
+            "CUDAENV_TORCH_INDEX": (folder / "empty-mirror").as_uri(),
+            "UV_PYTHON_DOWNLOADS": "never",
             "TMPDIR": str(folder / "tmp"),
             "LC_ALL": "C.UTF-8",
             **{name: os.environ[name] for name in PASSED_ON if name in os.environ},

@@ -20,7 +20,7 @@ struct Dice {
 void select_at_random(Dice& dice, Variables& variables) {
     variables = without_plan(variables);
     if (dice.below(5) == 0) return;
-    if (dice.below(5) == 0) return apply_plan(plan_shims_only("shims"), variables);
+    if (dice.below(5) == 0) return apply_plan(plan_for_missing_toolkit("shims"), variables);
     const Path root = dice.one_of({"nine", "ten", "t,w#e~lve"});
     const std::array<Assignments, 3> settings{{{}, {{"CUDNN_PATH", "cudnn"}}, {{"CUDNN_PATH", std::nullopt}}}};
     const Locations locations{.root = root,

@@ -13,6 +13,7 @@ std::string reason(const Context& context, const Request& request) {
     if (request.origin == Origin::argument) return "the command line";
     if (request.origin == Origin::system) return "nothing, so cudaenv changes nothing";
     const std::string file = context.surroundings().shorten(request.file);
+    if (request.origin == Origin::environment) return file + ", which has its own toolkit, so cudaenv changes nothing";
     return request.origin == Origin::project ? file : fmt::format("the {} choice ({})", to_text(request.origin), file);
 }
 

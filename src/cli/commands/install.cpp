@@ -24,7 +24,7 @@ int install(Context& context, const Arguments& arguments) {
     const Request request = arguments.has("--for") ? Request{read_for(context, arguments).choice, Origin::argument}
                                                    : read_request(context, arguments);
     if (request.choice.toolkit.kind == Spec::Kind::system) {
-        if (request.origin == Origin::system)
+        if (request.origin == Origin::system || request.origin == Origin::environment)
             throw usage_error("there is no .cuda-version here, and no version was given",
                               "name one, as in `cudaenv install 12.4`");
         tell("The choice is `system`, so there is nothing to install");

@@ -97,6 +97,29 @@ void tell_next_steps(const Context& context, const ProjectDecision& project, boo
     for (const auto& step : steps) tell("  " + step);
 }
 
+// A pin there would decide for every folder below it that has none.
+void refuse_to_hide_default(const Context& context, const Request& request) {
+    const auto home = context.surroundings().find_home();
+    if (!home || !is_within(real_path(*home), real_path(request.project()))) return;
+    if (!context.catalog().global && !context.site_choice()) return;
+    const std::string choice = request.choice.toolkit.text + request.choice.flags();
+    throw Error(
+        fmt::format("a pin in {} would hide your default in all of your folders", request.project()),
+        {by_hand("move the project into a folder of its own, and run this command there"),
+         {.commands = {"cudaenv local --force " + choice, "cudaenv sync"}, .purpose = "to pin it all the same"}},
+        {"nothing has been changed"});
+}
+
+void write_first_pin(const Request& request) {
+    const Path folder = request.project();
+    const Path above = pinned_folder_of(real_path(folder).parent_path());
+    clear_abandoned_temporaries(folder);
+    if (is_link(request.file)) remove_tree(request.file);
+    replace_file(request.file, format_pin(request.choice));
+    tell(fmt::format("Wrote {}; commit it, so that others get the same", request.file));
+    if (!above.empty()) tell(fmt::format("  in this folder, it takes the place of {}", above / pin_file_name));
+}
+
 int carry_out_sync(Context& context, const Arguments& arguments, const ProjectDecision& project, const Driver& driver,
                    SyncRecord& record) {
     const Decision& decision = project.decision;
@@ -108,6 +131,7 @@ int carry_out_sync(Context& context, const Arguments& arguments, const ProjectDe
     }
     const Request request = project.pinned.value_or(
         Request{decision.pin(context.knowledge()), Origin::project, project.folder / pin_file_name});
+    if (!project.pinned) refuse_to_hide_default(context, request);
     const bool has_toolkit = request.choice.toolkit.kind != Spec::Kind::system;
     if (!has_toolkit && arguments.has("--build")) {
         throw Error(fmt::format("--build needs a toolkit, and {} selects none", request.file),
@@ -122,12 +146,7 @@ int carry_out_sync(Context& context, const Arguments& arguments, const ProjectDe
     if (has_toolkit && decision.compiles) get_fitting_gcc(context, arguments, request.choice);
 
     record.pin = request.file;
-    if (!project.pinned) {
-        clear_abandoned_temporaries(project.folder);
-        if (is_link(request.file)) remove_tree(request.file);
-        replace_file(request.file, format_pin(request.choice));
-        tell(fmt::format("Wrote {}; commit it, so that others get the same", request.file));
-    }
+    if (!project.pinned) write_first_pin(request);
     warn_if_outranked(context, Origin::project);
     if (!has_toolkit) tell_what_was_not_run(arguments, decision, driver);
     const int status = has_toolkit ? verify_project(context, arguments, decision, request, record) : exit_status::done;
