@@ -15,6 +15,10 @@ bool is_plausible_cuda(const Version& version) {
     return version[0] >= 6 && version[0] < 60;
 }
 
+Version minor_of(const Version& cuda) {
+    return cuda.size() >= 2 ? cuda.first(2) : Version();
+}
+
 Version cuda_in_name(const CompanionKind& kind, std::string_view name) {
     // A toolkit's folder says nothing about a library that someone pasted into it.
     if (!kind.is_named_in(name)) return {};
@@ -68,7 +72,7 @@ CudaEvidence ask_library(const Context& context, const CompanionKind& kind, cons
     if (!answer.value) return {{}, "its library could not be asked: " + answer.problem};
     const Version cuda = Version::from_cuda_number(static_cast<std::uint64_t>(answer.value->as_number()));
     if (!is_plausible_cuda(cuda)) return {{}, "its library names no CUDA"};
-    return {kind.cuda_key(files.version(), cuda), "its library"};
+    return {kind.cuda_key(files.version(), cuda), "its library", minor_of(cuda)};
 }
 
 Fix give_them_together(const CompanionKind& kind) {
@@ -95,9 +99,7 @@ Error missing_library(const CompanionPart& part) {
 // `files` are the runtime's, with what has been joined to it so far.
 bool belongs_to(const CompanionPart& extra, const CompanionPart& runtime, const CompanionFiles& files) {
     const Version version = files.version();
-    const auto cuda_of = [&](const CompanionPart& part) {
-        return part.kind.cuda_key(version, cuda_in_names(part.kind, part.names));
-    };
+    const auto cuda_of = [](const CompanionPart& part) { return cuda_in_names(part.kind, part.names); };
     return extra.kind.name == runtime.kind.name && extra.files.library.empty() && can_agree(extra.version(), version) &&
            can_agree(cuda_of(extra), cuda_of(runtime));
 }
@@ -168,8 +170,9 @@ Version assume_cuda(const Context& context, const CompanionPart& part, const Ver
 // Of two copies of one build, the fuller stays.
 void add_build(std::vector<CompanionBuild>& builds, CompanionBuild build) {
     drop_other_versions(build.files);
-    const auto same =
-        std::ranges::find(builds, build.entry.title(), [](const auto& other) { return other.entry.title(); });
+    const auto same = std::ranges::find_if(builds, [&](const CompanionBuild& other) {
+        return other.entry.is_same_build(build.entry) && can_agree(other.minor, build.minor);
+    });
     if (same == builds.end()) {
         builds.push_back(std::move(build));
     } else if (build.files.places.size() > same->files.places.size()) {
@@ -190,12 +193,21 @@ CudaEvidence read_build_cuda(const Context& context, const CompanionKind& kind, 
                              const Strings& names) {
     const Version inside =
         files.library.empty() ? Version() : cuda_in_library(context.knowledge(), kind, files.library);
-    if (const Version key = kind.cuda_key(files.version(), inside); !key.empty()) return {key, "its library"};
+    const Version named_first = cuda_in_names(kind, names);
+    if (const Version key = kind.cuda_key(files.version(), inside); !key.empty())
+        return {key, "its library",
+                minor_of(inside.size() < 2 && named_first.starts_with(inside) ? named_first : inside)};
     for (const auto& name : names) {
-        const Version key = kind.cuda_key(files.version(), cuda_in_name(kind, name));
-        if (!key.empty()) return {key, "the name " + name};
+        const Version named = cuda_in_name(kind, name);
+        const Version key = kind.cuda_key(files.version(), named);
+        if (!key.empty()) return {key, "the name " + name, minor_of(named)};
     }
     return ask_library(context, kind, files);
+}
+
+Version minor_in_library(const Context& context, const CompanionKind& kind, const CompanionFiles& files) {
+    const Version stated = minor_of(cuda_in_library(context.knowledge(), kind, files.library));
+    return stated.empty() ? ask_library(context, kind, files).minor : stated;
 }
 
 std::vector<CompanionBuild> assemble_builds(const Context& context, const std::vector<CompanionPart>& parts,
@@ -208,14 +220,14 @@ std::vector<CompanionBuild> assemble_builds(const Context& context, const std::v
         Paths sources;
         const CompanionPart whole = join_packages(runtime, parts, sources);
         require_whole(whole);
-        const auto [cuda, witness] = read_build_cuda(context, whole.kind, whole.files, whole.names);
+        const auto [cuda, witness, minor] = read_build_cuda(context, whole.kind, whole.files, whole.names);
         const Companion entry{.name = whole.kind.name,
                               .version = whole.files.version(),
                               .cuda = cuda.empty() ? assume_cuda(context, whole, wanted_cuda, witness) : cuda,
                               .platform = host_platform()};
         if (can_agree(entry.cuda, wanted_cuda)) {
             append(used, sources);
-            add_build(builds, {entry, whole.files, whole.licence});
+            add_build(builds, {entry, whole.files, whole.licence, cuda.empty() ? minor_of(wanted_cuda) : minor});
             continue;
         }
         const Error error(fmt::format("{} holds {}, not for CUDA {}", whole.source, entry.title(), wanted_cuda),

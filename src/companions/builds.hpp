@@ -14,17 +14,22 @@ Version cuda_in_names(const CompanionKind& kind, const Strings& names);
 struct CudaEvidence {
     Version cuda;        // a cuda_key(); empty when undecided
     std::string source;  // who says so, or why nobody does
+    Version minor;       // the major.minor that it was built with, if the source says that much
 };
 
 // From what the library holds or links, else from the names, else from its answer when a child loads it.
 CudaEvidence read_build_cuda(const Context& context, const CompanionKind& kind, const CompanionFiles& files,
                              const Strings& names);
 
+// The major.minor that the library itself states, or answers when a child loads it. Empty when it does not.
+Version minor_in_library(const Context& context, const CompanionKind& kind, const CompanionFiles& files);
+
 // A whole companion, with library and headers, for one CUDA.
 struct CompanionBuild {
     Companion entry;  // has no root yet
     CompanionFiles files;
     Path licence;
+    Version minor;  // as in CudaEvidence
 };
 
 // Joins the packages of each version, and settles each build's CUDA. `wanted_cuda` may be empty; otherwise it picks

@@ -1,8 +1,9 @@
 #include "companions/manage.hpp"
 
-#include "companions/builds.hpp"
+#include "companions/tree.hpp"
+#include "download/download.hpp"
 #include "platform/files.hpp"
-#include "platform/progress.hpp"
+#include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "select/unused_views.hpp"
 #include "store/catalog_file.hpp"
@@ -12,79 +13,58 @@
 namespace cudaenv {
 namespace {
 
-// Each file with its places, the most exact name first: libcudnn.so.7.6.5, libcudnn.so.7, libcudnn.so.
-std::map<Path, Strings> places_by_file(const CompanionBuild& build) {
-    std::map<Path, Strings> files;
-    for (const auto& [place, file] : build.files.places) files[file].push_back(place);
-    for (auto& [file, places] : files) std::ranges::stable_sort(places, std::greater(), &std::string::size);
-    if (!build.licence.empty()) files[build.licence].emplace_back("LICENSE");
-    return files;
-}
-
-void copy_with_progress(const Path& from, const Path& to, Progress& progress) {
-    File copy = File::create(to, is_executable(from));
-    read_pieces(File::open(from), 0, [&](std::string_view piece) {
-        throw_if_interrupted();
-        copy.write(piece);
-        progress.advance(piece.size());
-        return true;
-    });
-    copy.start_flush();
-}
-
-void add_other_name(const Path& file, const Path& name) {
-    make_folders(name.parent_path());
-    this_system.has_symbolic_links ? make_link(file.lexically_relative(name.parent_path()), name)
-                                   : hard_link_or_copy(file, name);
-}
-
-// A wheel has the file libcudnn.so.8 where other forms have a link to libcudnn.so.8.9.7.
-bool is_kept_under_soname(const Path& file) {
-    const std::string name = name_of(file);
-    const Version version = Version::leading(after(name, ".so."));
-    const Path soname = file.parent_path() / fmt::format("{}.so.{}", before(name, ".so."), version[0]);
-    return version.size() > 1 && is_file(soname) && !is_link(soname);
-}
-
-// Two packagings of one build may differ in size, so another size counts only against the one on record.
-bool is_damaged(const Path& tree, const Path& fresh, const std::string& place, const Inventory& recorded) {
-    const Path file = below(tree, place);
-    const Path original = below(fresh, place);
-    if (is_link(original)) {
-        if (!is_file(file)) return !is_folder(file) && !is_kept_under_soname(file);
-        // Another build's link may have been copied over this one.
-        const bool leads_elsewhere = is_link(file) && read_link(file) != read_link(original);
-        return recorded.lists(place) ? !recorded.is_ours(place) : leads_elsewhere;
-    }
-    if (!is_file(file)) return !is_kept_under_soname(file);
-    if (recorded.lists(place) && !recorded.is_ours(place) && is_link(file)) return true;
-    const bool is_other_packaging =
-        is_link(file) || (recorded.is_ours(place) && stamp_of(file).size != stamp_of(original).size);
-    return !is_other_packaging && !has_same_content(file, original);
-}
-
 using Outcome = AddedCompanion::Outcome;
 
-bool repair(const Store& store, const Companion& entry, const Path& fresh) {
-    replace_file(fresh / ownership_file, format_catalog({.companions = {entry}}, store));
-    return restore_files(store, fresh, entry.root);
+// A build whose tree is ready in staging.
+struct StagedBuild {
+    CompanionBuild build;
+    Path tree;
+    BuildIdentity identity;
+};
+
+bool repair(const Context& context, const Companion& entry, const StagedBuild& staged, Kinship kinship) {
+    if (kinship != Kinship::same && inventory_of_tree(entry.root).is_whole()) {
+        warn(fmt::format("{} is registered already, from a download with other files, and stays as it is",
+                         entry.title()),
+             {by_running(entry.command_to("remove"), "to make room for this one")});
+        return false;
+    }
+    replace_file(staged.tree / ownership_file, format_catalog({.companions = {entry}}, context.store()));
+    if (!restore_files(context.store(), staged.tree, entry.root, kinship)) return false;
+    const Path library = files_of(context.knowledge(), entry).library;
+    if (library.empty() || checksum_of(library, "sha256") != staged.identity.checksum) return true;
+    Inventory inventory = Inventory::recorded_in(entry.root);
+    record_identity(entry.root, staged.identity);
+    inventory.note(identity_file);
+    inventory.save();
+    return true;
 }
 
-AddedCompanion register_tree(Transaction& transaction, const Companion& entry, const Path& tree) {
+AddedCompanion register_tree(const Context& context, Transaction& transaction, StagedBuild staged) {
+    Companion& entry = staged.build.entry;
+    const auto adopt = [&] {
+        record_identity(staged.tree, staged.identity);
+        return transaction.adopt(staged.tree, entry);
+    };
     auto& entries = transaction.catalog().companions;
     const auto earlier =
         std::ranges::find_if(entries, [&](const Companion& other) { return other.is_same_build(entry); });
-    if (earlier == entries.end()) return {transaction.adopt(tree, entry), Outcome::added};
+    if (earlier == entries.end()) return {adopt(), Outcome::added};
 
+    const Kinship kinship = compare_builds(context, *earlier, staged.build, staged.identity);
+    if (kinship == Kinship::other_minor) {
+        entry.cuda = staged.identity.minor;
+        return register_tree(context, transaction, std::move(staged));
+    }
     const Path& root = earlier->root;
     const bool was_ours = earlier->is_isolated() && root.parent_path() == transaction.store().trees_of(entry.name);
     if (was_ours && is_folder(root)) {
         // In place, since builds have recorded this path. A tree that was moved behind a link is only completed too.
-        return {*earlier, repair(transaction.store(), *earlier, tree) ? Outcome::repaired : Outcome::unchanged};
+        return {*earlier, repair(context, *earlier, staged, kinship) ? Outcome::repaired : Outcome::unchanged};
     }
     // One that was registered where it lies gives way to the isolated copy, and keeps its files.
     entries.erase(earlier);
-    return {transaction.adopt(tree, entry), was_ours ? Outcome::repaired : Outcome::added};
+    return {adopt(), was_ours ? Outcome::repaired : Outcome::added};
 }
 
 std::vector<AddedCompanion> isolate(const Context& context, const CompanionKinds& kinds, const Paths& sources,
@@ -97,14 +77,16 @@ std::vector<AddedCompanion> isolate(const Context& context, const CompanionKinds
     std::vector<CompanionPart> parts;
     for (std::size_t at = 0; at < sources.size(); ++at)
         append(parts, read_parts(kinds, sources[at], numbered("source", at), are_original));
-    const auto builds = assemble_builds(context, parts, cuda);
-    for (std::size_t at = 0; at < builds.size(); ++at) arrange_tree(builds[at], numbered("tree", at), staging.folder());
+    std::vector<StagedBuild> builds;
+    for (const auto& build : assemble_builds(context, parts, cuda)) {
+        builds.push_back({build, numbered("tree", builds.size()), identity_of_build(build)});
+        arrange_tree(build, builds.back().tree, staging.folder());
+    }
     throw_if_interrupted();
 
     Transaction transaction(context.store());
     std::vector<AddedCompanion> added;
-    for (std::size_t at = 0; at < builds.size(); ++at)
-        added.push_back(register_tree(transaction, builds[at].entry, numbered("tree", at)));
+    for (auto& build : builds) added.push_back(register_tree(context, transaction, std::move(build)));
     if (std::ranges::any_of(added, [](const AddedCompanion& one) { return one.outcome != Outcome::unchanged; }))
         transaction.commit();
     return added;
@@ -130,6 +112,13 @@ Companion only_match(const Catalog& catalog, const Companion& wanted) {
                     {by_hand("its administrator removes it, with CUDAENV_ROOT set to that store")});
     }
     std::erase_if(matches, std::mem_fn(&Companion::from_site));
+    // A build for 12.2 alone may stand beside one of that version for all of 12.
+    const std::vector<Companion> agreeing = matches;
+    std::erase_if(matches, [&](const Companion& build) {
+        return build.cuda != wanted.cuda && std::ranges::any_of(agreeing, [&](const Companion& other) {
+                   return other.version == build.version && other.cuda == wanted.cuda;
+               });
+    });
     if (matches.size() == 1) return matches.front();
     Fixes commands;
     for (const auto& build : matches) commands.push_back(by_running(build.command_to("remove")));
@@ -149,54 +138,6 @@ RemovedCompanion forget(const Store& store, const Companion& build) {
 
 }  // namespace
 
-void arrange_tree(const CompanionBuild& build, const Path& tree, const Path& scratch) {
-    const auto files = places_by_file(build);
-    const auto is_ours = [own = real_path(scratch)](const Path& file) { return is_within(file, own); };
-    std::uint64_t to_copy = 0;
-    for (const auto& [file, places] : files) to_copy += is_ours(file) ? 0 : stamp_of(file).size;
-    Progress progress(build.entry.title(), to_copy);
-
-    for (const auto& [file, places] : files) {
-        const Path first = below(tree, places.front());
-        make_folders(first.parent_path());
-        if (is_ours(file)) {
-            hard_link_or_copy(file, first);
-        } else {
-            copy_with_progress(file, first, progress);
-        }
-        make_read_only(first);  // or `cp` would write to it through a view's link
-        for (std::size_t at = 1; at < places.size(); ++at)
-            add_other_name(below(tree, places[at - 1]), below(tree, places[at]));
-    }
-    if (this_system.has_symbolic_links) make_link("lib", tree / "lib64");
-    flush_tree(tree);
-}
-
-bool restore_files(const Store& store, const Path& fresh, const Path& tree) {
-    const Inventory recorded = Inventory::recorded_in(tree);
-    Inventory inventory = inventory_of_tree(tree);
-    Strings places = places_in(fresh);
-    // Files before links, and each link after its target, so that a link that has just been fixed is left alone.
-    std::ranges::sort(places, std::greater(),
-                      [&](const std::string& place) { return std::pair(!is_link(below(fresh, place)), place.size()); });
-    bool restored = false;
-    for (const auto& place : places) {
-        const Path file = below(tree, place);
-        if (place == ownership_file ? is_file(file) : !is_damaged(tree, fresh, place, recorded)) {
-            if (is_present(file)) inventory.note(place);
-            continue;
-        }
-        if (is_file(file) && !is_link(file)) set_aside(store, tree, {place});
-        make_folders(file.parent_path());
-        move_path(below(fresh, place), file);
-        flush_folder(file.parent_path());
-        inventory.note(place);
-        restored = true;
-    }
-    inventory.save();
-    return restored;
-}
-
 std::vector<AddedCompanion> add_companions(Context& context, const CompanionKinds& kinds, const Paths& sources,
                                            const Version& cuda, bool are_original) {
     for (const auto& source : sources) {
@@ -215,7 +156,7 @@ std::vector<AddedCompanion> add_companions(Context& context, const CompanionKind
 RemovedCompanion remove_companion(Context& context, const Companion& wanted) {
     RemovedCompanion removed = forget(context.store(), only_match(context.catalog(), wanted));
     refresh_derived_files(context, [&](const Toolkit& toolkit) { return removed.build.fits(toolkit.version); });
-    for (const auto& view : unused_views(context)) remove_view(context.store(), view);
+    remove_views(context.store(), unused_views(context, removed.build));
     return removed;
 }
 

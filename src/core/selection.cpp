@@ -107,7 +107,13 @@ std::vector<const Toolkit*> matching_toolkits(const Catalog& catalog, const Spec
 std::vector<const Companion*> fitting_builds(const Catalog& catalog, std::string_view name, const Version& toolkit) {
     std::vector<const Companion*> found;
     for (const auto& build : catalog.companions) {
-        if (build.is(name) && build.fits(toolkit)) found.push_back(&build);
+        // A build for 12.2 alone takes the place of that version's build for all of 12.
+        const auto is_closer = [&](const Companion& other) {
+            return other.cuda.size() > build.cuda.size() && other.version == build.version && other.is(name) &&
+                   other.from_site == build.from_site && other.fits(toolkit);
+        };
+        if (build.is(name) && build.fits(toolkit) && std::ranges::none_of(catalog.companions, is_closer))
+            found.push_back(&build);
     }
     std::ranges::stable_sort(
         found, [](const Companion* left, const Companion* right) { return left->version > right->version; });

@@ -29,6 +29,19 @@ std::optional<Store> Context::site() const {
     return site && site->root != store().root ? site : std::nullopt;
 }
 
+Path Context::site_behind(const Selection& selection) const {
+    const auto shared = site();
+    const auto is_the_sites = [](const auto& entry) { return entry.second.from_site; };
+    const bool takes_any =
+        (selection.toolkit && selection.toolkit->from_site) || std::ranges::any_of(selection.companions, is_the_sites);
+    return shared && takes_any ? shared->root : Path();
+}
+
+Path Context::site_in_sight() const {
+    const auto shared = site();
+    return shared && is_file(shared->registry()) ? shared->root : Path();
+}
+
 const Knowledge& Context::knowledge() const {
     if (!knowledge_) {
         Paths folders{store().knowledge()};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/selection.hpp"
 #include "knowledge/knowledge.hpp"
 #include "store/link_tree.hpp"
 #include "store/store.hpp"
@@ -18,6 +19,10 @@ public:
     const Store& store() const;
     // None unless CUDAENV_SITE names a store other than the user's.
     std::optional<Store> site() const;
+    // The site's root if the selection takes anything from it, else an empty path.
+    Path site_behind(const Selection& selection) const;
+    // The site's root if its entries can be seen now, else an empty path.
+    Path site_in_sight() const;
     const Knowledge& knowledge() const;
 
     // This platform's entries: the user's, then the site's. `global` is the user's own.

@@ -231,7 +231,7 @@ Locations work_out(const Context& context, const Selection& selection, View mode
         // On Linux every selection has one, for its linking prefix.
         if (mode == View::write && (needs_view || this_system.has_unix_builds))
             write_view(context.store(), plan_view(toolkit, layout, shown, view, context.knowledge()), view,
-                       context.long_copy());
+                       context.site_behind(selection), context.long_copy());
     } catch (const Error&) {
         throw_if_interrupted();
         const auto shared = view_in_site(context, selection);

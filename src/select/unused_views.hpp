@@ -4,9 +4,14 @@
 
 namespace cudaenv {
 
-// The views in the user's store of a toolkit, or with a library, that is no longer registered.
-Paths unused_views(const Context& context);
-// What is remembered of such selections.
-Paths unused_memos(const Context& context);
+// The views in the user's store of a toolkit, or with a library, that is known to be registered no longer. What
+// cannot be seen from here may still be in use: the entries of another platform, and of a site that is not set.
+// `removed` is a build that has just been taken out.
+Paths unused_views(const Context& context, const Companion& removed = {});
+// What is remembered of selections that cannot be made, unless their view stays.
+Paths unused_memos(const Context& context, const Paths& going_views);
+
+// The files that cudaenv wrote into the selection cache.
+Paths memos_in(const Store& store);
 
 }  // namespace cudaenv

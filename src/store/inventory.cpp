@@ -62,6 +62,10 @@ bool Inventory::is_ours(const std::string& place) const {
     return now.link == then->second.link && (!now.link.empty() || !was_written_to(then->second, now));
 }
 
+bool Inventory::is_whole() const {
+    return std::ranges::all_of(entries_, [&](const auto& entry) { return is_ours(entry.first); });
+}
+
 Strings Inventory::foreign_places() const {
     Strings places = places_in(folder_);
     std::erase_if(places, [&](const std::string& place) { return is_ours(place); });

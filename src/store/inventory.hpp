@@ -17,6 +17,8 @@ public:
 
     // Whether what lies there is what cudaenv left.
     bool is_ours(const std::string& place) const;
+    // Whether nothing that cudaenv left is lost or changed.
+    bool is_whole() const;
     Strings foreign_places() const;
     // Our files that have been written to, and our links to a file outside that has.
     Strings overwritten_places() const;

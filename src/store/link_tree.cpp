@@ -17,6 +17,21 @@ Path kept_copy_of(const Store& store, const Path& source) {
     return store.copies() / quick_hash(lower(source.parent_path().string())) / source.filename();
 }
 
+// A folder of copies starts with an empty one, which stands for all that is copied until it is first filled in.
+Inventory inventory_of_copies(const Path& folder) {
+    return Inventory::of(folder, [&](const std::string&) { return is_file(folder / inventory_file); });
+}
+
+void note_copies(const Paths& copies) {
+    std::map<Path, Strings> by_folder;
+    for (const auto& copy : copies) by_folder[copy.parent_path()].push_back(name_of(copy));
+    for (const auto& [folder, names] : by_folder) {
+        Inventory inventory = Inventory::recorded_in(folder);
+        for (const auto& name : names) inventory.note(name);
+        inventory.save();
+    }
+}
+
 bool link_to_kept_copy(const Store& store, const FileToLink& file) {
     const Path kept = kept_copy_of(store, file.source);
     return is_copy_of(file.source, kept) && try_hard_link(kept, file.target);
@@ -100,6 +115,11 @@ std::map<std::string, Path> stage_missing_files(const Store& store, const LinkTr
         }
     }
     link_or_copy_once(store, files, long_copy);
+    Paths kept;
+    for (const auto& [place, source] : tree.links) {
+        if (is_copy_of(source, kept_copy_of(store, source))) kept.push_back(kept_copy_of(store, source));
+    }
+    note_copies(kept);
     return staged;
 }
 
@@ -133,18 +153,39 @@ void link_or_copy_once(const Store& store, const std::vector<FileToLink>& files,
 void share_copy(const Store& store, const Path& source, const Path& copy) {
     const Path kept = kept_copy_of(store, source);
     if (is_copy_of(source, kept) || is_same_file(source, copy)) return;
-    make_folders(kept.parent_path());
+    if (!is_folder(kept.parent_path())) {
+        make_folders(kept.parent_path());
+        Inventory::recorded_in(kept.parent_path()).save();
+    }
+    if (is_present(kept) && !has_other_names(kept) && !inventory_of_copies(kept.parent_path()).is_ours(name_of(kept)))
+        set_aside(store, kept.parent_path(), {name_of(kept)});
     remove_tree_quietly(kept);
     try_hard_link(copy, kept);  // on a disk with no hard links, each view has its own copy
 }
 
+void note_copies_in(const Store& store, const Path& view) {
+    Paths copies = find_paths(store.copies(), "*/*");
+    if (copies.empty()) return;
+    std::map<std::uint64_t, Path> files;
+    walk_tree(view, [&](const Path& file) {
+        if (!is_link(file)) files.emplace(stamp_of(file).identity, file);
+    });
+    std::erase_if(copies, [&](const Path& copy) {
+        const auto same = files.find(stamp_of(copy).identity);
+        return same == files.end() || is_link(copy) || !is_same_file(same->second, copy);
+    });
+    note_copies(copies);
+}
+
 void remove_unused_copies(const Store& store) {
     for (const auto& folder : is_link(store.copies()) ? Paths() : find_paths(store.copies(), "*")) {
-        if (is_link(folder)) continue;
+        if (is_link(folder) || !is_file(folder / inventory_file)) continue;
+        clear_abandoned_temporaries(folder);
+        const Inventory inventory = inventory_of_copies(folder);
         for (const auto& file : find_paths(folder, "*")) {
-            if (!has_other_names(file)) remove_tree_quietly(file);
+            if (inventory.is_ours(name_of(file)) && !has_other_names(file)) remove_tree_quietly(file);
         }
-        if (list_folder(folder).empty()) remove_tree_quietly(folder);
+        if (list_folder(folder) == Strings{inventory_file}) remove_tree_quietly(folder);
     }
 }
 

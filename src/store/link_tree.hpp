@@ -21,7 +21,9 @@ enum class LongCopy { allowed, refused };
 void link_or_copy_once(const Store& store, const std::vector<FileToLink>& files, LongCopy long_copy);
 // Lets later views share a copy that an earlier release made.
 void share_copy(const Store& store, const Path& source, const Path& copy);
-// Deletes those that no view has any more.
+// An earlier release did not list its copies. They are known by the view that shares them, so call this before it goes.
+void note_copies_in(const Store& store, const Path& view);
+// Deletes those that cudaenv made, and that no view has any more.
 void remove_unused_copies(const Store& store);
 
 // What a folder of links should hold, by relative place with forward slashes. Folders on the way are real ones.

@@ -3,6 +3,7 @@
 #include "knowledge/libraries.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
+#include "store/inventory.hpp"
 #include "util/embedded.hpp"
 
 namespace cudaenv {
@@ -16,6 +17,20 @@ std::string stored_name() {
 Strings with_standing_shims(const Knowledge& knowledge, Strings tools) {
     append(tools, knowledge.texts("layouts", "tools", "always"));
     return tools;
+}
+
+// A link to the stored program, or a copy of that program as any release had it.
+bool is_made_as_shim(const Path& path) {
+    if (is_link(path)) return read_link(path) == stored_name();
+    constexpr std::string_view word_of_the_hook = "__cudaenv_memo";
+    bool found = false;
+    if (is_file(path)) {
+        read_pieces(File::open(path), word_of_the_hook.size(), [&](std::string_view piece) {
+            found = contains(piece, word_of_the_hook);
+            return !found;
+        });
+    }
+    return found;
 }
 
 // What cudaenv.bat runs when cudaenv.exe is not on PATH.
@@ -99,6 +114,7 @@ void add_shims(const Store& store, const Surroundings& surroundings, const Knowl
     for (const auto& tool : with_standing_shims(knowledge, tools)) {
         const Path shim = store.shims() / program_file(tool);
         if (is_copy_of(stored, shim)) continue;
+        if (is_present(shim) && !is_made_as_shim(shim)) set_aside(store, store.shims(), {name_of(shim)});
         replace_with(shim, [&](const Path& beside) {
             this_system.has_symbolic_links ? make_link(stored_name(), beside) : hard_link_or_copy(stored, beside);
         });
@@ -109,7 +125,9 @@ void add_shims(const Store& store, const Surroundings& surroundings, const Knowl
 void remove_other_shims(const Store& store, const Knowledge& knowledge, const Strings& tools) {
     const Strings wanted = with_standing_shims(knowledge, tools);
     for (const auto& name : list_folder(store.shims())) {
-        if (is_cuda_tool(knowledge, name) && !holds(wanted, tool_name(name))) remove_tree_quietly(store.shims() / name);
+        const Path shim = store.shims() / name;
+        if (is_cuda_tool(knowledge, name) && !holds(wanted, tool_name(name)) && is_made_as_shim(shim))
+            remove_tree_quietly(shim);
     }
 }
 

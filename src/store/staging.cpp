@@ -16,6 +16,13 @@ Path lock_of(const Path& folder) {
     return folder.string() + ".lock";
 }
 
+// As own_random_name() gives it, or random_name() in the first release.
+bool is_staging_name(const std::string& name) {
+    const Strings parts = split(name, '-');
+    if (parts.size() != 3) return is_hexadecimal(name, 16);
+    return is_hexadecimal(parts[0], 6) && parse_number(parts[1]) && is_hexadecimal(parts[2], 8);
+}
+
 }  // namespace
 
 Staging::Staging(const Store& store) {
@@ -48,7 +55,7 @@ void with_temporaries_in(const Store& store, const Path& folder, const std::func
 void clear_abandoned_staging(const Store& store) {
     if (is_link(store.staging())) return;
     for (const auto& lock : find_paths(store.staging(), "*.lock")) {
-        if (is_link(lock)) continue;
+        if (is_link(lock) || !is_staging_name(lock.stem().string())) continue;
         try {
             File file = File::open_to_append(lock);
             if (!file.try_lock() ||

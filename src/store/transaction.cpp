@@ -15,10 +15,25 @@ namespace {
 constexpr const char* additions_folder = ".cudaenv-additions";
 constexpr const char* replacements_folder = ".cudaenv-replacements";
 
+bool is_journal(const Store& store, const Path& file) {
+    constexpr std::uint64_t longest = 1 << 20;
+    if (is_link(file) || !is_file(file) || stamp_of(file).size > longest) return false;
+    try {
+        return std::ranges::all_of(split_lines(read_file(file).value_or("")), [&](const std::string& line) {
+            return line.empty() || holds(store.tree_folders(), below(store.root, line).parent_path());
+        });
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 // Lists the trees that are on their way in or out, or are being added to. Whichever of them registry.toml does not
 // hold is debris. Even an empty one means that views may have been left behind.
 Path journal_of(const Store& store) {
-    return store.root / "journal";
+    const Path usual = store.root / "journal";
+    const Path spare = store.root / ".cudaenv-journal";
+    // The store may be a folder in which the user has something of the usual name.
+    return is_present(spare) || (is_present(usual) && !is_journal(store, usual)) ? spare : usual;
 }
 
 bool is_registered(const Catalog& catalog, const Path& tree) {
@@ -33,11 +48,16 @@ Path writers_lock_of(const Store& store) {
 }
 
 void remove_orphaned_views(const Store& store, const Catalog& catalog) {
-    if (is_link(store.views())) return;
-    for (const auto& name : list_folder(store.views())) {
-        const bool is_orphan = is_valid_name(name) && std::ranges::count(catalog.toolkits, name, &Toolkit::name) == 0;
+    std::map<std::string, Paths> orphans;
+    for (const auto& view : views_in(store)) {
+        const std::string name = name_of(view.parent_path());
+        // A site's have '@' in that name.
+        if (is_valid_name(name) && std::ranges::count(catalog.toolkits, name, &Toolkit::name) == 0)
+            orphans[name].push_back(view);
+    }
+    for (const auto& [name, views] : orphans) {
         try {
-            if (is_orphan) remove_views(store, store.views() / name);
+            remove_views(store, views);
         } catch (const Error& error) {
             warn(error.problem());
         }
@@ -74,7 +94,8 @@ void delete_tree(const Store& store, const Path& tree) {
 
 // The caller holds the lock.
 void settle_journal(const Store& store) {
-    const auto journal = read_file(journal_of(store));
+    const Path file = journal_of(store);
+    const auto journal = read_file(file);
     if (!journal) return;
     const Catalog committed = read_catalog(store);
     for (const auto& line : split_lines(*journal)) {
@@ -88,7 +109,7 @@ void settle_journal(const Store& store) {
     }
     remove_orphaned_views(store, committed);
     remove_unused_copies(store);
-    remove_tree(journal_of(store));
+    remove_tree(file);
 }
 
 }  // namespace
@@ -185,14 +206,22 @@ void Transaction::join_tree(const Path& root, const Path& staged, bool replaces)
     const Path additions = root / (replaces ? replacements_folder : additions_folder);
     remove_tree(additions);
     Inventory inventory = inventory_of_tree(root);
-    Strings in_the_way;
+    // Nothing is written through a link that leads out of the tree, so a folder takes its place.
+    Strings in_the_way = inventory.foreign_places();
+    std::erase_if(in_the_way, [&](const std::string& place) {
+        const Path link = below(root, place);
+        const bool leads_inside = is_folder(link) && is_within(real_path(link), real_path(root));
+        return !is_link(link) || leads_inside || !is_folder(below(staged, place)) || is_link(below(staged, place));
+    });
+    set_aside(store_, root, std::exchange(in_the_way, {}));
     for (const auto& place : places_in(staged)) {
         const Path target = below(root, place);
         if (!replaces && is_present(target) && contains(place, "/")) continue;
         // It may arrive through a link, such as lib64.
         const Path file = boost::filesystem::weakly_canonical(target.parent_path()) / target.filename();
         const std::string real_place = file.lexically_relative(real_path(root)).generic_string();
-        if (replaces && is_present(file) && is_within(file, real_path(root)) && !inventory.is_ours(real_place))
+        if (place != ownership_file && is_present(file) && is_within(file, real_path(root)) &&
+            !inventory.is_ours(real_place))
             in_the_way.push_back(real_place);
         inventory.note(real_place, below(staged, place));
     }

@@ -3,12 +3,37 @@
 #include "discover/layout.hpp"
 #include "platform/files.hpp"
 #include "store/staging.hpp"
+#include "util/records.hpp"
 
 namespace cudaenv {
 namespace {
 
+// In a view: one record of its own name and its site.
+constexpr const char* origin_file = ".cudaenv-origin";
+
+std::string name_of_view(const Path& view) {
+    return name_of(view.parent_path()) + "/" + name_of(view);
+}
+
+// Empty when there is none.
+Strings origin_of(const Path& view) {
+    const Records records = unpack_records(read_file(view / origin_file).value_or(""));
+    return !records.empty() && records.front().size() >= 2 ? records.front() : Strings();
+}
+
+Path toolkit_of(const Path& view) {
+    return std::string(trim(read_file(view / view_marker).value_or("")));
+}
+
+bool is_view(const Path& folder) {
+    if (is_link(folder) || is_link(folder.parent_path()) || !is_file(folder / view_marker)) return false;
+    const Strings origin = origin_of(folder);
+    return origin.empty() || origin[0] == name_of_view(folder);
+}
+
 Inventory inventory_of_view(const Store& store, const Path& view) {
-    const Path toolkit = std::string(trim(read_file(view / view_marker).value_or("")));
+    const Path toolkit = toolkit_of(view);
+    if (toolkit.empty()) return Inventory::recorded_in(view);
     // What the first release put into a view.
     return Inventory::of(view, [&](const std::string& place) {
         const Path path = below(view, place);
@@ -29,7 +54,24 @@ Path views_of(const Store& store, const Toolkit& toolkit) {
     return store.views() / (toolkit.from_site ? "site@" + toolkit.name : toolkit.name);
 }
 
-void write_view(const Store& store, const LinkTree& view, const Path& folder, LongCopy long_copy) {
+Paths views_in(const Store& store) {
+    Paths views = is_link(store.views()) ? Paths() : find_paths(store.views(), "*/*");
+    std::erase_if(views, std::not_fn(is_view));
+    return views;
+}
+
+bool is_view_of(const Store& store, const Path& view, const Toolkit& toolkit) {
+    return view.parent_path() == views_of(store, toolkit) &&
+           (after(toolkit.platform, "-") == host_architecture() || toolkit_of(view) == toolkit.root);
+}
+
+std::optional<Path> site_of_view(const Path& view) {
+    const Strings origin = origin_of(view);
+    return origin.empty() ? std::nullopt : std::optional<Path>(origin[1]);
+}
+
+void write_view(const Store& store, LinkTree view, const Path& folder, const Path& site, LongCopy long_copy) {
+    view.texts[origin_file] = pack_records({Strings{name_of_view(folder), site.string()}});
     if (is_folder(folder))
         return with_temporaries_in(
             store, folder, [&] { write_link_tree(store, view, folder, inventory_of_view(store, folder), long_copy); });
@@ -44,18 +86,18 @@ void write_view(const Store& store, const LinkTree& view, const Path& folder, Lo
     }
 }
 
-void remove_view(const Store& store, const Path& view) {
-    set_aside(store, view, inventory_of_view(store, view).foreign_places());
-    const Staging bin(store);
-    move_path(view, bin.folder() / "view");
-}
-
-void remove_views(const Store& store, const Path& folder) {
-    for (const auto& view : is_link(folder) ? Paths() : find_paths(folder, "*")) {
-        if (!is_link(view)) set_aside(store, view, inventory_of_view(store, view).foreign_places());
+void remove_views(const Store& store, const Paths& views) {
+    std::map<Path, Paths> by_toolkit;
+    for (const auto& view : views) by_toolkit[view.parent_path()].push_back(view);
+    for (const auto& [folder, inside] : by_toolkit) {
+        for (const auto& view : inside) {
+            set_aside(store, view, inventory_of_view(store, view).foreign_places());
+            note_copies_in(store, view);
+        }
+        const Staging bin(store);
+        const bool are_all = list_folder(folder).size() == inside.size();
+        for (const auto& path : are_all ? Paths{folder} : inside) move_path(path, bin.folder() / path.filename());
     }
-    const Staging bin(store);
-    move_path(folder, bin.folder() / "views");
 }
 
 Paths overwritten_toolkit_files(const Store& store, const Toolkit& toolkit) {

@@ -27,6 +27,11 @@ constexpr bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
+// In lower case.
+constexpr bool is_hexadecimal(std::string_view text, std::size_t digits) {
+    return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 template <class Item, class Wanted>
 bool holds(const std::vector<Item>& items, const Wanted& wanted) {
     return std::find(items.begin(), items.end(), wanted) != items.end();

@@ -15,7 +15,7 @@
 #include "knowledge/compilers.hpp"
 #include "platform/files.hpp"
 #include "project/marker.hpp"
-#include "shell/startup_file.hpp"
+#include "shell/startup_block.hpp"
 #include "solve/decide.hpp"
 #include "store/catalog_file.hpp"
 #include "util/encoding.hpp"
@@ -138,7 +138,7 @@ void receipt(std::string_view input) {
 void start_up(std::string_view input) {
     const std::string content(input);
     if (without_block(content) != content) return;
-    const std::string edited = with_block(content, "load\n");
+    const std::string edited = with_block(content, "command -q cudaenv; or set -gx PATH $PATH '/bin'\n");
     require(accepted([&] { return without_block(edited); }) == content, "undoing restores every byte");
 }
 

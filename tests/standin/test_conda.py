@@ -202,6 +202,14 @@ def test_toolkits_share_a_host_compiler_and_none_is_installed_a_second_time(user
     assert user.names() == ["12.4.1", "12.9.1"] and "format = 1" in (user.store / "registry.toml").read_text()
 
 
+def test_the_users_own_gcc_in_the_stores_folder_is_not_written_to(user):
+    toolkits.register(user, "12.4.131")
+    mine = write(user.store / "compilers/gcc-12.4.0/conda-meta/history", "mine")
+    user.run("install", "12.4", "--host-compiler")
+    assert mine.read_text() == "mine" and list(mine.parents[1].iterdir()) == [mine.parent]
+    assert Path(user.selected("12.4")["CUDAHOSTCXX"]).is_file()
+
+
 def test_install_gets_the_gcc_that_the_pin_names_unless_nvcc_would_refuse_it(user):
     toolkits.register(user, "12.4.131")
     write(user.work / ".cuda-version", "12.4\ngcc=9\n")

@@ -27,7 +27,7 @@ def test_undo_restores_every_byte(machine, content):
 def test_lines_around_the_block_are_kept(machine):
     file = write(machine.home / ".bashrc", "before\n")
     machine.run(*SETUP)
-    write(file, file.read_text().replace("init bash", "init stale") + "after\n")
+    write(file, file.read_text().replace("/shims/", "/stale/") + "after\n")
     machine.run(*SETUP)
     assert "stale" not in file.read_text() and file.read_text().endswith("<<<\nafter\n")
     machine.run("setup", "--undo")

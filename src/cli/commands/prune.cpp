@@ -22,11 +22,11 @@ int prune(Context& context, const Arguments& arguments) {
     if (!dry && is_folder(context.store().root)) transaction.emplace(context.store()).discard_unused_views();
     context.reload();
     const Paths views = unused_views(context);
-    const Paths memos = unused_memos(context);
+    const Paths memos = unused_memos(context, views);
     const std::uint64_t of_views = size_of(views);
     const std::uint64_t of_memos = size_of(memos);
     const auto [downloads, in_use] = clean_download_cache(context.store(), dry);
-    for (const auto& view : dry ? Paths() : views) remove_view(context.store(), view);
+    if (!dry) remove_views(context.store(), views);
     for (const auto& memo : dry ? Paths() : memos) remove_tree(memo);
 
     const std::uint64_t all = of_views + of_memos + downloads;

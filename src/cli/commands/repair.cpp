@@ -2,6 +2,7 @@
 #include "platform/files.hpp"
 #include "platform/messages.hpp"
 #include "select/activation.hpp"
+#include "select/unused_views.hpp"
 #include "store/recovery.hpp"
 
 namespace cudaenv {
@@ -10,7 +11,7 @@ namespace {
 int repair(Context& context, const Arguments& /*arguments*/) {
     for (const auto& line : recover_catalog(context.store())) tell(line);
     // Without its memo, each view is checked link by link.
-    remove_tree(context.store().selection_cache());
+    for (const auto& memo : memos_in(context.store())) remove_tree(memo);
     refresh_derived_files(context, [](const Toolkit& toolkit) { return !toolkit.from_site; });
     tell("The store is in order");
     return exit_status::done;

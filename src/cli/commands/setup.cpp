@@ -3,6 +3,7 @@
 #include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "select/desktop.hpp"
+#include "shell/startup_block.hpp"
 #include "shell/startup_file.hpp"
 #include "store/staging.hpp"
 

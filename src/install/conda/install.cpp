@@ -120,6 +120,20 @@ Toolkit complete_toolkit(const Context& context, const CondaPlan& plan, const Pa
     return renew_entry(transaction.catalog(), prefix, context.knowledge());
 }
 
+// A folder of the usual name may be the user's own GCC.
+Path claim_compiler_folder(const Store& store, const Version& version) {
+    constexpr const char* claim = ".cudaenv-installing";
+    const auto is_free = [&](const Path& folder) {
+        return list_folder(folder).empty() || is_file(folder / claim) || is_file(folder / compiler_marker);
+    };
+    Path folder = store.compilers() / ("gcc-" + version.text());
+    for (int number = 2; !is_free(folder); ++number)
+        folder = store.compilers() / fmt::format("gcc-{}-{}", version, number);
+    make_folders(folder);
+    File::create(folder / claim).flush();
+    return folder;
+}
+
 }  // namespace
 
 Toolkit install_conda_toolkit(Context& context, const CondaPlan& plan, const Reporter& reporter) {
@@ -174,7 +188,7 @@ Path install_conda_compiler(const Context& context, const CondaPlan& plan, const
     const std::uint64_t major = plan.compiler->version[0];
     if (auto meanwhile = find_stored_gcc(context, major, major)) return *meanwhile;
     // Its marker is written last, so what a kill leaves is never selected. The next attempt fills it anew.
-    const Path prefix = context.store().compilers() / ("gcc-" + plan.compiler->version.text());
+    const Path prefix = claim_compiler_folder(context.store(), plan.compiler->version);
     remove_tree(prefix / compiler_marker);
     remove_tree(prefix / "conda-meta");
     conda::make_empty_prefix(prefix);
