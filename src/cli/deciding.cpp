@@ -78,7 +78,8 @@ Question read_question(const Context& context, const Arguments& arguments) {
 }
 
 ProjectDecision decide_folder(const Context& context, const std::string& folder, Question question) {
-    const Project project = read_project(context.surroundings().absolute(folder.empty() ? "." : folder));
+    const Project project = read_project(context.surroundings().absolute(folder.empty() ? "." : folder),
+                                         context.surroundings().find_home().value_or(Path()));
     for (const auto& problem : project.unread) warn(problem);
     const auto pinned = pin_of_project(context, project.folder);
     if (pinned) question.pin = pin_as_statement(context, *pinned);

@@ -3,11 +3,26 @@
 #include "discover/recognise.hpp"
 #include "platform/terminal.hpp"
 #include "util/encoding.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
+namespace {
+
+Value masked(const Value& value) {
+    if (value.kind() == Value::Kind::text) return without_secrets(value.as_text());
+    if (value.items().empty()) return value;
+    Value copy = value.kind() == Value::Kind::list ? Value::list() : Value::object();
+    for (std::size_t at = 0; at < value.items().size(); ++at) {
+        Value item = masked(value.items()[at]);
+        value.kind() == Value::Kind::list ? copy.add(std::move(item)) : copy.set(value.keys()[at], std::move(item));
+    }
+    return copy;
+}
+
+}  // namespace
 
 void print_json(const Value& document) {
-    print_raw(to_json(document) + "\n");
+    print_raw(to_json(masked(document)) + "\n");
 }
 
 void print_path(bool as_json, const Path& path) {

@@ -11,6 +11,7 @@
 
 namespace cudaenv {
 
+// A report, with the secrets of its addresses masked.
 void print_json(const Value& document);
 
 // Unchanged for `$(...)`, or as {"path": ...}.

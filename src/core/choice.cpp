@@ -1,6 +1,7 @@
 #include "core/choice.hpp"
 
 #include "util/error.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -8,7 +9,7 @@ namespace {
 constexpr std::size_t longest_name = 100;
 
 Error not_understood(std::string_view typed, std::string_view what, std::string_view examples) {
-    return usage_error(fmt::format("'{}' is not {}", typed.substr(0, longest_name), what),
+    return usage_error(fmt::format("'{}' is not {}", excerpt(typed, longest_name), what),
                        fmt::format("write {}", examples));
 }
 

@@ -1,5 +1,6 @@
 #include "core/lock_file.hpp"
 
+#include "platform/files.hpp"
 #include "util/value.hpp"
 
 namespace cudaenv {
@@ -7,10 +8,9 @@ namespace {
 
 constexpr std::int64_t newest_format = 2;
 
-Version version_at(const Value& table, std::string_view key) {
-    if (!table.has(key)) return {};
-    const auto version = Version::parse(table.text(key));
-    if (!version) throw table[key].mistake("a version such as 12.4.1 is expected");
+Version version_from(const Value& value) {
+    const auto version = Version::parse(value.as_text());
+    if (!version) throw value.mistake("a version such as 12.4.1 is expected");
     return *version;
 }
 
@@ -31,10 +31,11 @@ LockFile::Entry read_entry(const Value& row) {
 // Format 1 has only cuDNN.
 Versions companions_in(const Value& table, std::int64_t format) {
     Versions versions;
-    for (const auto& key : table.keys()) {
-        if (is_cudnn(key)) versions[cudnn_name] = version_at(table, key);
+    for (std::size_t at = 0; at < table.keys().size(); ++at) {
+        const std::string& key = table.keys()[at];
+        if (is_cudnn(key)) versions[cudnn_name] = version_from(table.items()[at]);
         if (format > 1 && !is_fixed_key(key) && key != "profile" && is_valid_name(key))
-            versions[key] = version_at(table, key);
+            versions[key] = version_from(table.items()[at]);
     }
     return versions;
 }
@@ -86,14 +87,24 @@ LockFile parse_lock_file(std::string_view bytes, const std::string& file) {
         if (!document[table].has("cuda")) throw document.mistake(fmt::format("[{}] has no cuda", table));
     }
     LockFile lock{.pinned_companions = companions_in(document["pin"], format),
-                  .toolkit = version_at(document["release"], "cuda"),
+                  .toolkit = version_from(document["release"]["cuda"]),
                   .companions = companions_in(document["release"], format),
                   .profile = document["release"].text_or("profile", "default")};
     lock.pinned_toolkit = document["pin"].text("cuda") == "latest"
                               ? Spec::parse("latest")
-                              : Spec::parse(version_at(document["pin"], "cuda").text());
+                              : Spec::parse(version_from(document["pin"]["cuda"]).text());
     for (const auto& row : document.rows("file")) lock.files.push_back(read_entry(row));
     return lock;
+}
+
+LockFile parse_lock_at(std::string_view bytes, const Path& file) {
+    try {
+        return parse_lock_file(bytes, file.string());
+    } catch (const Error&) {
+        if (!is_link(file)) throw;
+        throw Error(fmt::format("{} links to a file that is not a lock which this cudaenv reads", file),
+                    {by_running("cudaenv lock --update")});
+    }
 }
 
 std::string format_lock_file(const LockFile& lock) {

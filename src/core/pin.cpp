@@ -1,7 +1,9 @@
 #include "core/pin.hpp"
 
+#include "platform/files.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -23,12 +25,26 @@ struct PinLine {
 };
 
 PinLine read_line(std::string_view raw) {
-    const std::string plain = plain_ascii_forms(raw);
+    const std::string plain = without_secrets(plain_ascii_forms(raw));
     const std::string_view line = unquote(before(unquote(plain), "#"));
     if (line.empty()) return {};
     if (!contains(line, "=")) return {"cuda", std::string(line)};
     const std::string key = replace_all(lower(unquote(before(line, "="))), "_", "-");
     return {key.empty() ? "=" : key, std::string(unquote(after(line, "=")))};
+}
+
+// With the blanks in front of it; empty when there is none.
+std::string comment_in(std::string_view raw) {
+    const std::size_t mark = std::min(raw.find('#'), raw.find("\uFF03"));
+    if (mark == std::string_view::npos) return "";
+    return std::string(raw.substr(raw.substr(0, mark).find_last_not_of(" \t") + 1));
+}
+
+// Any file with one word in it reads as a pin. Whether this one says only what no other file would.
+bool is_surely_a_pin(const Pin& pin, const ToolkitTest& is_registered) {
+    constexpr std::uint32_t highest_major = 99;
+    const Spec& spec = pin.choice.toolkit;
+    return spec.kind == Spec::Kind::name ? is_registered(spec) : spec.version[0] <= highest_major;
 }
 
 }  // namespace
@@ -66,20 +82,49 @@ Pin parse_pin(std::string_view bytes, const std::string& file, const KeyTest& is
     return pin;
 }
 
-std::string format_pin(const Choice& choice, std::string_view previous, const KeyTest& is_companion) {
-    std::string heading;
-    std::string trailing;
-    bool past_heading = false;
-    for (const auto& raw : split_lines(decode_text(previous))) {
-        if (read_line(raw).is_known(is_companion)) {
-            past_heading = true;
-        } else if (!trim(raw).empty()) {
-            (past_heading ? trailing : heading) += raw + "\n";
-        }
+Pin parse_pin_file(std::string_view bytes, const Path& file, const KeyTest& is_companion,
+                   const ToolkitTest& is_registered) {
+    // The file system is asked last, so that a usual pin costs the shim no further call.
+    try {
+        Pin pin = parse_pin(bytes, file.string(), is_companion);
+        const bool is_sure = is_surely_a_pin(pin, is_registered);
+        if ((is_sure && pin.warnings.empty()) || !is_link(file)) return pin;
+        if (is_sure) return {pin.choice, {fmt::format("{} links to a file whose unknown keys are ignored", file)}};
+    } catch (const Error&) {
+        if (!is_link(file)) throw;
     }
-    std::string settings = choice.toolkit.text + "\n";
-    for (const auto& [key, value] : choice.settings()) settings += fmt::format("{}={}\n", key, value);
-    return heading + settings + trailing;
+    throw Error(fmt::format("{} links to a file that is not a pin, or that names no registered toolkit", file),
+                {by_running("cudaenv local VERSION")});
+}
+
+std::string format_pin(const Choice& choice, std::string_view previous, const KeyTest& is_companion) {
+    Settings waiting = choice.settings();
+    waiting.insert(waiting.begin(), {"cuda", choice.toolkit.text});
+    const auto line_of = [](const Settings::value_type& setting) {
+        return setting.first == "cuda" ? setting.second : fmt::format("{}={}", setting.first, setting.second);
+    };
+    std::string text;
+    std::size_t end_of_settings = std::string::npos;
+    for (const auto& raw : split_lines(decode_text(previous))) {
+        const PinLine line = read_line(raw);
+        if (!line.is_known(is_companion)) {
+            text += raw + "\n";
+            continue;
+        }
+        const std::string comment = comment_in(raw);
+        if (const auto setting = std::ranges::find(waiting, line.key, &Settings::value_type::first);
+            setting != waiting.end()) {
+            text += line_of(*setting) + comment + "\n";
+            waiting.erase(setting);
+        } else if (!comment.empty()) {
+            text.append(trim(comment)).append("\n");
+        }
+        end_of_settings = text.size();
+    }
+    std::string added;
+    for (const auto& setting : waiting) added += line_of(setting) + "\n";
+    if (trim(text).empty()) return added;
+    return text.insert(std::min(end_of_settings, text.size()), added);
 }
 
 }  // namespace cudaenv

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include "core/choice.hpp"
+#include "platform/path.hpp"
 
 namespace cudaenv {
 
@@ -19,8 +20,13 @@ using KeyTest = std::function<bool(const std::string& key)>;
 // `file` is the name that messages give.
 Pin parse_pin(std::string_view bytes, const std::string& file, const KeyTest& is_companion = {});
 
+using ToolkitTest = std::function<bool(const Spec&)>;
+// A project can link its pin to any file of the user's, so no message quotes a pin that is a link.
+Pin parse_pin_file(std::string_view bytes, const Path& file, const KeyTest& is_companion,
+                   const ToolkitTest& is_registered);
+
 // Only the lines that are needed, since other managers read the one-line form.
-// The comments and unknown keys of `previous` are kept.
+// The lines of `previous` keep their order and their comments, and its unknown keys stay.
 std::string format_pin(const Choice& choice, std::string_view previous = {}, const KeyTest& is_companion = {});
 
 }  // namespace cudaenv

@@ -2,6 +2,7 @@
 
 #include "discover/search.hpp"
 #include "platform/files.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -26,19 +27,6 @@ std::string without_word(std::string_view text, const std::string& word, std::st
         done = at + word.size();
     }
     return result.append(text.substr(done));
-}
-
-// They stand before an address's host, or in its query.
-std::string without_credentials(std::string_view text) {
-    std::string result;
-    while (contains(text, "://")) {
-        result.append(before(text, "://")).append("://");
-        text = after(text, "://");
-        const std::string_view address = text.substr(0, text.find_first_of(" \n"));
-        result += before(address.substr(address.rfind('@') + 1), "?");
-        text.remove_prefix(address.size());
-    }
-    return result.append(text);
 }
 
 std::string without_the_user(const Surroundings& surroundings, std::string text) {
@@ -74,7 +62,7 @@ std::string bug_report(const Context& context, const DoctorReport& report, const
     std::string text;
     for (const auto& row : rows) {
         const std::string lines =
-            without_the_user(context.surroundings(), without_credentials(join(row.second, fmt::format("\n{:14}", ""))));
+            without_the_user(context.surroundings(), without_secrets(join(row.second, fmt::format("\n{:14}", ""))));
         text += fmt::format("{:14}{}\n", row.first, lines.empty() ? "none" : lines);
     }
     return text;

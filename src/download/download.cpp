@@ -143,7 +143,7 @@ private:
             job.entry.discard();
         }
         throw Error(fmt::format("{} has the wrong checksum, so it was deleted", job.download.file_name()), {},
-                    {"from:     " + without_password(job.address), fmt::format("expected: {} {}", kind, wanted),
+                    {"from:     " + job.address, fmt::format("expected: {} {}", kind, wanted),
                      fmt::format("got:      {} {}", kind, got),
                      "the server's copy is damaged, or something on the way changes it; try another CUDAENV_MIRROR"});
     }
@@ -156,7 +156,7 @@ private:
         if (size > 0 && file.size() > size) file.clear();
         const Source source{job.address, size, true, [this] { throw_if_stopped(); }};
         if ((size > 0 && file.size() == size) || transfer(source, variables_, file)) return file.checksum();
-        throw Error(fmt::format("there is no file at {}", without_password(job.address)), {},
+        throw Error(fmt::format("there is no file at {}", job.address), {},
                     {job.address == job.download.url
                          ? "NVIDIA may have withdrawn it; to see the downloads: cudaenv list --remote"
                          : "CUDAENV_MIRROR lacks it; add it there from " + job.download.url});
@@ -181,8 +181,7 @@ public:
 
     void write(std::string_view bytes) override {
         if (text_.size() + bytes.size() > longest_document)
-            throw Error(fmt::format("{} is too long to be a manifest or a listing: the limit is 16 MiB",
-                                    without_password(address_)));
+            throw Error(fmt::format("{} is too long to be a manifest or a listing: the limit is 16 MiB", address_));
         text_ += bytes;
     }
 

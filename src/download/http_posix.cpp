@@ -73,6 +73,9 @@ public:
 
         // A libcurl that is built with no other protocols cannot even read such an address.
         if (code == CURLE_URL_MALFORMAT && number(CURLINFO_RESPONSE_CODE) / 100 == 3) return unsafe_redirect();
+        // libcurl would quote it, with a password that cannot be told from the rest.
+        if (matches_pattern("Unsupported proxy *", reason_.data()))
+            throw Error("a proxy variable such as https_proxy is malformed", {by_hand("write http://HOST:PORT")});
         const bool proxy_refused = number(CURLINFO_HTTP_CONNECTCODE) / 100 == 4;
         return HttpFailure{proxy_refused ? HttpFailure::Kind::unreachable : kind_of(code),
                            reason_[0] != '\0' ? reason_.data() : curl_easy_strerror(code)};

@@ -14,8 +14,9 @@ std::string scheme_of(std::string_view address) {
     return contains(address, "://") ? lower(before(address, "://")) : "";
 }
 
-Error bad_mirror(std::string_view mirror) {
-    return Error(fmt::format("CUDAENV_MIRROR is '{}', which is not an address", without_password(mirror)),
+// The value is not shown, since a password in something malformed cannot be told from the rest.
+Error bad_mirror() {
+    return Error("CUDAENV_MIRROR is not an address",
                  {by_hand(fmt::format("write https://HOST/FOLDER, http://HOST/FOLDER or {}",
                                       on_windows ? "file:///C:/FOLDER" : "file:///FOLDER"))});
 }
@@ -92,7 +93,7 @@ public:
 
 private:
     Error error(const std::string& reason, const std::string& fix) const {
-        return Error("cannot download " + without_password(source_.address), {by_hand(fix)}, {reason});
+        return Error("cannot download " + source_.address, {by_hand(fix)}, {reason});
     }
 
     Error wrong_size(const std::string& sent) const {
@@ -202,8 +203,9 @@ std::string mirrored(const Variables& variables, const std::string& url) {
     if (mirror.empty()) return url;
     const auto folder = local_path(mirror);
     const bool is_web = scheme_of(mirror) == "https" || scheme_of(mirror) == "http";
-    if (folder ? !folder->is_absolute() : !is_web || before(after(mirror, "://"), "/").empty())
-        throw bad_mirror(mirror);
+    if (folder ? !folder->is_absolute()
+               : !is_web || before(after(mirror, "://"), "/").empty() || matches_pattern("* *@*", mirror))
+        throw bad_mirror();
     return fmt::format("{}{}{}", mirror, mirror.ends_with('/') ? "" : "/", after(after(url, "://"), "/"));
 }
 
@@ -215,13 +217,6 @@ std::optional<Path> local_path(std::string_view address) {
     // file://server/share names a share.
     if (on_windows && !path.starts_with('/') && !starts_with_drive(path)) path.insert(0, "//");
     return Path(path).make_preferred();
-}
-
-std::string without_password(std::string_view address) {
-    const std::string_view rest = after(address, "://");
-    const auto at = before(rest, "/").rfind('@');
-    if (at == std::string_view::npos) return std::string(address);
-    return fmt::format("{}://{}", before(address, "://"), rest.substr(at + 1));
 }
 
 void Meter::expect(std::size_t index, Left bytes) {

@@ -20,9 +20,6 @@ std::string mirrored(const Variables& variables, const std::string& url);
 // What a file:// address names; none for any other.
 std::optional<Path> local_path(std::string_view address);
 
-// For messages.
-std::string without_password(std::string_view address);
-
 // One progress bar for several downloads, which may learn their sizes late or start over. Any thread may use it.
 class Meter {
 public:

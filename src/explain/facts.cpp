@@ -3,6 +3,7 @@
 #include "core/choice.hpp"
 #include "knowledge/libraries.hpp"
 #include "util/encoding.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv::explain {
 namespace {
@@ -151,7 +152,7 @@ std::optional<Fact> FactReader::read(const Value& trigger, std::string_view line
 
 std::string quoted_line(std::string_view line) {
     constexpr std::size_t longest = 200;
-    std::string text(trim(line.size() > longest ? line.substr(0, longest) : line));
+    std::string text(trim(excerpt(line, longest)));
     std::ranges::replace_if(
         text,
         [](char c) {

@@ -34,6 +34,16 @@ Strings spellings_of(const Knowledge& knowledge, const std::string& pattern) {
     return spellings;
 }
 
+// A long line is cut between words, since half an address would show its secret.
+std::pair<std::size_t, std::size_t> line_around(std::string_view text, std::size_t at) {
+    const std::size_t earliest = at - std::min(at, half_a_line);
+    const std::string_view lead = text.substr(earliest, at - earliest);
+    const std::string_view rest = before(text.substr(at, half_a_line), "\n");
+    const bool lead_is_cut = earliest > 0 && !contains(lead, "\n");
+    return {earliest + (lead_is_cut ? lead.find(' ') : lead.rfind('\n')) + 1,
+            at + std::min(rest.size() == half_a_line ? rest.rfind(' ') : rest.size(), rest.size())};
+}
+
 }  // namespace
 
 Scanner::Scanner(const Knowledge& knowledge)
@@ -129,10 +139,9 @@ void Scanner::try_pattern(const Entry& entry, const Reading& reading, std::size_
     const std::string_view text = reading.log.text();
     auto fields = entry.pattern.match(text, at);
     if (!fields) return;
-    const std::size_t earliest = at - std::min(at, half_a_line);
-    const std::size_t start = earliest + text.substr(earliest, at - earliest).rfind('\n') + 1;
+    const auto [start, end] = line_around(text, at);
     const std::uint64_t place = reading.forgotten + start;
-    const std::string_view line = text.substr(start, at - start + before(text.substr(at, half_a_line), "\n").size());
+    const std::string_view line = text.substr(start, end - start);
     if (entry.matched < error_rows_) {
         if (matched.hits.empty() && contains(matched.row.text_or("cause"), "{line}"))
             fields->emplace("line", quoted_line(line));

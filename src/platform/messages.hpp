@@ -7,7 +7,7 @@
 
 namespace cudaenv {
 
-// Everything here spells out control characters, since paths and pins may come from strangers.
+// Everything here spells out control characters, since paths and pins may come from strangers, and masks secrets.
 
 // A line of a result, on standard output.
 void print_line(std::string_view line);

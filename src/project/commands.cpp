@@ -1,12 +1,24 @@
 #include "project/readers.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
 
-using ScriptVariables = std::map<std::string, std::string, std::less<>>;
+class ScriptVariables {
+public:
+    std::string expanded(std::string_view text);
+    void assign(const Strings& words);
+
+private:
+    void set(std::string_view name, std::string_view value);
+
+    std::map<std::string, std::string, std::less<>> values_;
+    std::size_t expanded_bytes_ = 0;
+};
 
 // $NAME, ${NAME} and ${NAME:-default}. One that is not known stays as it is.
-std::string expanded(std::string_view text, const ScriptVariables& variables) {
+std::string ScriptVariables::expanded(std::string_view text) {
+    constexpr std::size_t most_expanded = std::size_t{1} << 20;
     std::string result;
     for (auto at = text.find('$'); at != std::string_view::npos; at = text.find('$')) {
         result += text.substr(0, at);
@@ -16,23 +28,32 @@ std::string expanded(std::string_view text, const ScriptVariables& variables) {
         const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_in_name));
         const std::string_view whole = braced ? before(text, "}") : name;
         text.remove_prefix(std::min(text.size(), whole.size() + (braced ? 1 : 0)));
-        const auto found = variables.find(name);
+        const auto found = values_.find(name);
         const std::string_view rest = whole.substr(name.size());
-        if (found != variables.end() && !found->second.empty()) {
+        if (found != values_.end() && !found->second.empty()) {
+            expanded_bytes_ += found->second.size();
+            if (expanded_bytes_ > most_expanded) throw PastLimit("1 MiB that variables stand for");
             result += matches_any({"//.", "//./"}, rest) ? replace_all(found->second, ".", "") : found->second;
         } else {
             result += rest.starts_with(":-") ? std::string(rest.substr(2)) : "$" + std::string(name);
         }
     }
-    return result.append(text);
+    refuse_long_line(result.append(text));
+    return result;
 }
 
-void assign(const Strings& words, ScriptVariables& variables) {
+void ScriptVariables::set(std::string_view name, std::string_view value) {
+    constexpr std::size_t most_variables = 10'000;
     // So that variables made of variables cannot grow without end.
     constexpr std::size_t longest_value = 256;
-    if (words.size() == 3 && !contains(words[1], "=")) variables[words[1]] = words[2].substr(0, longest_value);
+    values_[std::string(name)] = excerpt(value, longest_value);
+    if (values_.size() > most_variables) throw PastLimit(fmt::format("{} variables", most_variables));
+}
+
+void ScriptVariables::assign(const Strings& words) {
+    if (words.size() == 3 && !contains(words[1], "=")) set(words[1], words[2]);
     for (const auto& word : words) {
-        if (contains(word, "=")) variables[std::string(before(word, "="))] = after(word, "=").substr(0, longest_value);
+        if (contains(word, "=")) set(before(word, "="), after(word, "="));
     }
 }
 
@@ -62,7 +83,7 @@ Statements read_command(const Strings& words, std::size_t line) {
 Statements read_shell_line(std::string_view text, std::size_t line) {
     Statements found;
     Strings command;
-    for (const auto& word : shell_words(std::string(text) + " ;")) {
+    for (const auto& word : shell_words(without_secrets(text) + " ;")) {
         if (word.size() == 1 && contains(";&|()`", word)) {
             append(found, read_command(std::exchange(command, {}), line));
         } else {
@@ -77,10 +98,17 @@ Statements read_shell_line(std::string_view text, std::size_t line) {
     return found;
 }
 
+// Masked as a statement's text is, so that it is found in them.
+Strings lines_as_cited(std::string_view text) {
+    return physical_lines(without_secrets(text));
+}
+
 // A command may go on over many lines. Each statement gets the one that holds it.
-Statements placed_exactly(Statements statements, std::string_view text) {
+Statements placed_exactly(Statements statements, const Strings& lines) {
     constexpr std::size_t longest_command = 100;
-    const Strings lines = split_lines(text);
+    // Each is searched for in the whole command.
+    constexpr std::size_t most_placed = 500;
+    if (statements.size() > most_placed) return statements;
     for (auto& statement : statements) {
         for (std::size_t at = statement.line - 1; at < std::min(lines.size(), statement.line + longest_command); ++at) {
             const bool is_here = contains(lines[at], statement.requirement.text);
@@ -94,38 +122,42 @@ Statements placed_exactly(Statements statements, std::string_view text) {
 }  // namespace
 
 Statements read_dockerfile(std::string_view text, const std::string& /*file*/) {
-    Statements found;
+    Found found;
+    const Strings lines = lines_as_cited(text);
     ScriptVariables variables;
     for (const auto& [written, number] : logical_lines(text)) {
-        const std::string line = expanded(written, variables);
+        const std::string line = variables.expanded(written);
         const Strings words = shell_words(line);
         const std::string instruction = lower(before(line, " "));
         if (instruction == "arg" || instruction == "env") {
-            assign(words, variables);
+            variables.assign(words);
         } else if (instruction == "from" && words.size() > 1) {
             const bool has_flag = words[1].starts_with("--") && words.size() > 2;
             const std::string& image = words[has_flag ? 2 : 1];
-            found.push_back(statement_about(Statement::Kind::image, image, number));
+            found.add(placed_exactly({statement_about(Statement::Kind::image, image, number)}, lines));
             if (const Version python = Version::leading(after(image, "python:")); python.size() > 1)
-                found.push_back(statement_from("python=" + python.text(), number));
+                found.add(statement_from("python=" + python.text(), number));
         } else {
-            append(found, read_shell_line(line, number));
+            found.add(placed_exactly(read_shell_line(line, number), lines));
         }
     }
-    return placed_exactly(found, text);
+    return found.take();
 }
 
 Statements read_instructions(std::string_view text, const std::string& /*file*/) {
-    Statements found;
+    Found found;
+    const Strings lines = lines_as_cited(text);
     ScriptVariables variables;
     for (const auto& [written, number] : logical_lines(text)) {
-        const std::string line = expanded(written, variables);
+        const std::string line = variables.expanded(written);
         if (contains(before(line.starts_with("export ") ? after(line, " ") : line, " "), "="))
-            assign(shell_words(line), variables);
-        if (!contains(line, "pip") && !contains(line, "conda ")) append(found, read_mentions(line, number));
-        if (contains(line, " install ") || contains(line, " create ")) append(found, read_shell_line(line, number));
+            variables.assign(shell_words(line));
+        if (!contains(line, "pip") && !contains(line, "conda "))
+            found.add(placed_exactly(read_mentions(line, number), lines));
+        if (contains(line, " install ") || contains(line, " create "))
+            found.add(placed_exactly(read_shell_line(line, number), lines));
     }
-    return placed_exactly(found, text);
+    return found.take();
 }
 
 }  // namespace cudaenv

@@ -27,18 +27,20 @@ std::string marker_of_platform(std::string_view platform) {
 }
 
 Statements read_conda_environment(std::string_view text, const std::string& file) {
-    const Value document = parse_yaml(text, file);
-    Statements found;
+    const Value document = parse_yaml(text, file, [](const std::string& key, int /*depth*/) {
+        return key == "dependencies" || key == "channels" || key == "pip";
+    });
+    Found found;
     for (const auto& entry : document["dependencies"].items()) {
         if (entry.kind() == Value::Kind::text) {
-            found.push_back(conda_statement(entry.as_text(), entry.line()));
-            append(found, read_conda_channel(before(entry.as_text(), "::"), entry.line()));
+            found.add(conda_statement(text_of(entry), entry.line()));
+            found.add(read_conda_channel(before(text_of(entry), "::"), entry.line()));
         }
-        for (const auto& line : entry["pip"].items()) append(found, read_pip_line(text_of(line), line.line()));
+        for (const auto& line : entry["pip"].items()) found.add(read_pip_line(text_of(line), line.line()));
     }
     for (const auto& channel : document["channels"].items())
-        append(found, read_conda_channel(text_of(channel), channel.line()));
-    return found;
+        found.add(read_conda_channel(text_of(channel), channel.line()));
+    return found.take();
 }
 
 }  // namespace cudaenv

@@ -12,7 +12,7 @@ struct HardCodedCuda {
     std::string make_variable;  // the one that the line sets to just that root; may be empty
 };
 
-// Looks in the usual build files of `project`, and of the folders directly in it.
+// Looks in the usual build files of `project`, and of the folders directly in it. Gives the first line for each root.
 std::vector<HardCodedCuda> find_hard_coded_cuda(const Path& project);
 
 }  // namespace cudaenv

@@ -21,41 +21,59 @@ Statement locked_conda_package(const std::string& address, std::size_t line) {
     return statement;
 }
 
+// Nearly all of a lock is lists of files and dependencies, one table to a line. Those lines are left empty.
+std::string without_listed_tables(std::string_view text) {
+    std::string kept;
+    for (; !text.empty(); text = after(text, "\n")) {
+        const std::string_view line = before(text, "\n");
+        if (!trim(line).starts_with('{') || !trim(line).ends_with("},")) kept += line;
+        kept += '\n';
+    }
+    return kept;
+}
+
+// The keys at depth 1 are the names of Pipenv's packages.
+bool is_read_from_lock(const std::string& key, int depth) {
+    static const Strings of_package{"name", "version", "conda", "url", "kind", "manager"};
+    return depth == 0 ? key == "default" || key == "package" || key == "packages"
+                      : depth == 1 || holds(of_package, key);
+}
+
 }  // namespace
 
 Statements read_toml_lock(std::string_view text, const std::string& file) {
-    const Value document = parse_toml(text, file, OtherScalars::ignored);
-    Statements found;
+    const Value document = parse_toml(without_listed_tables(text), file, OtherScalars::ignored);
+    Found found;
     for (const auto& package : document[document.has("package") ? "package" : "packages"].items()) {
         if (!package.has("version")) continue;
-        Statement& statement = found.emplace_back(
-            locked(text_of(package["name"]), text_of(package["version"]), package["version"].line()));
+        Statement statement = locked(text_of(package["name"]), text_of(package["version"]), package["version"].line());
         Strings markers;
         for (const auto& marker : package["resolution-markers"].items()) markers.push_back("(" + text_of(marker) + ")");
         // uv makes up extras of its own for a project whose extras conflict.
         if (const std::string marker = join(markers, " or "); !contains(marker, "extra"))
             statement.requirement.marker = marker;
+        found.add(std::move(statement));
     }
-    return found;
+    return found.take();
 }
 
 Statements read_yaml_lock(std::string_view text, const std::string& file) {
-    const Value document = parse_yaml(text, file);
-    Statements found;
+    const Value document = parse_yaml(text, file, is_read_from_lock);
+    Found found;
     const Value& of_pipenv = document["default"];
     for (std::size_t at = 0; at < of_pipenv.keys().size(); ++at) {
         const Value& version = of_pipenv.items()[at]["version"];
-        if (!version.is_null()) found.push_back(locked(of_pipenv.keys()[at], text_of(version), version.line()));
+        if (!version.is_null()) found.add(locked(of_pipenv.keys()[at], text_of(version), version.line()));
     }
     for (const auto& package : document[document.has("package") ? "package" : "packages"].items()) {
         if (package.has("conda") || text_of(package["kind"]) == "conda" || text_of(package["manager"]) == "conda") {
             const Value& address = package[package.has("conda") ? "conda" : "url"];
-            found.push_back(locked_conda_package(text_of(address), address.line()));
+            found.add(locked_conda_package(text_of(address), address.line()));
         } else if (package.has("version")) {
-            found.push_back(locked(text_of(package["name"]), text_of(package["version"]), package["version"].line()));
+            found.add(locked(text_of(package["name"]), text_of(package["version"]), package["version"].line()));
         }
     }
-    return found;
+    return found.take();
 }
 
 }  // namespace cudaenv

@@ -1,6 +1,7 @@
 #include "project/marker.hpp"
 
 #include "project/requirement.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -28,7 +29,7 @@ public:
 
 private:
     Error wrong() const {
-        return Error(fmt::format("'{}' is not a marker", trim(whole_).substr(0, 100)),
+        return Error(fmt::format("'{}' is not a marker", excerpt(trim(whole_))),
                      {by_hand("write it as pip does, such as sys_platform == \"linux\"")});
     }
 

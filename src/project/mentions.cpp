@@ -23,18 +23,21 @@ Strings words_in(std::string_view sentence) {
 }  // namespace
 
 Statements read_oldest_architecture(std::string_view text) {
-    std::map<Version, std::size_t> lines;
+    std::optional<std::pair<Version, std::size_t>> oldest;
+    const auto note = [&](const Version& capability, std::size_t line) {
+        if (!oldest || capability < oldest->first) oldest = {capability, line};
+    };
     for (const auto& [line, number] : logical_lines(text)) {
         for (const char* mark : {"=sm_", "=compute_", "-arch sm_"}) {
             const std::uint32_t joined = Version::leading(after(line, mark))[0];
-            if (joined >= 10) lines.emplace(Version{joined / 10, joined % 10}, number);
+            if (joined >= 10) note(Version{joined / 10, joined % 10}, number);
         }
         const std::string_view list = after(line, "TORCH_CUDA_ARCH_LIST");
         const Version first = Version::leading(list.substr(std::min(list.find_first_not_of("\"'] =,"), list.size())));
-        if (first.size() == 2) lines.emplace(first, number);
+        if (first.size() == 2) note(first, number);
     }
-    if (lines.empty()) return {};
-    return {statement_about(Statement::Kind::architecture, lines.begin()->first.text(), lines.begin()->second)};
+    if (!oldest) return {};
+    return {statement_about(Statement::Kind::architecture, oldest->first.text(), oldest->second)};
 }
 
 Statements read_mentions(std::string_view sentence, std::size_t line) {

@@ -1,4 +1,5 @@
 #include "project/readers.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -51,8 +52,8 @@ Statements read_pip_arguments(const Strings& words, std::size_t line) {
     return found;
 }
 
-Statements read_pip_line(std::string_view text, std::size_t line) {
-    text = trim(text);
+Statements read_pip_line(std::string_view written, std::size_t line) {
+    const std::string text = without_secrets(trim(written));
     // As `conda list --export` writes it.
     if (const Strings parts = split(text, '=');
         parts.size() == 3 && Version::parse(parts[1]) && !contains(text, " ") && !contains(text, ","))
@@ -64,15 +65,15 @@ Statements read_pip_line(std::string_view text, std::size_t line) {
         return found;
     }
     // A file's name may hold a blank, with no quotes.
-    if (matches_any({"-r *", "-c *"}, text) && text.find_first_of("\"'") == std::string_view::npos)
-        return read_pip_arguments({std::string(text.substr(0, 2)), std::string(trim(text.substr(2)))}, line);
+    if (matches_any({"-r *", "-c *"}, text) && text.find_first_of("\"'") == std::string::npos)
+        return read_pip_arguments({text.substr(0, 2), std::string(trim(text.substr(2)))}, line);
     return read_pip_arguments(shell_words(text), line);
 }
 
 Statements read_pip_file(std::string_view text, const std::string& /*file*/) {
-    Statements found;
-    for (const auto& line : logical_lines(text)) append(found, read_pip_line(line.text, line.number));
-    return found;
+    Found found;
+    for (const auto& line : logical_lines(text)) found.add(read_pip_line(line.text, line.number));
+    return found.take();
 }
 
 }  // namespace cudaenv

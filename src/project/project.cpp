@@ -1,47 +1,95 @@
 #include "project/project.hpp"
 
 #include "platform/files.hpp"
+#include "platform/host.hpp"
+#include "project/bounds.hpp"
 #include "project/search.hpp"
 #include "util/encoding.hpp"
 
 namespace cudaenv {
 namespace {
 
-constexpr std::size_t largest_project_file = std::size_t{16} << 20;
+constexpr std::size_t largest_project_lock = std::size_t{16} << 20;
+constexpr std::size_t largest_project_file = std::size_t{4} << 20;
+constexpr std::size_t most_project_bytes = std::size_t{48} << 20;
 constexpr std::size_t most_includes = 200;
-constexpr std::size_t most_statements = 100'000;
 
-// Reads files with those that they include. One budget covers them all.
+// Reads files with those that they include, and nothing outside `tops`. One budget covers them all.
 class FileReader {
 public:
-    explicit FileReader(Project& project) : project_(project) {}
+    FileReader(Project& project, Paths tops) : project_(project), tops_(std::move(tops)) {}
 
     void read(ProjectFile& file) {
         seen_.clear();
         try {
-            read_into(file.statements, file.path, file.reader, {.group = file.group});
+            read_into(file.statements, file, Statement::Kind::requirement);
         } catch (const Error& error) {
+            throw_if_interrupted();
             if (project_.folder.empty()) throw;
             if (!file.is_guess) project_.unread.push_back(error.problem());
         }
     }
 
+    // pip builds a folder that a requirement names, even one among the vendored code.
+    void add_local_sources(ProjectFile& file) {
+        constexpr std::size_t most_searches = 20;
+        for (std::size_t at = 0, end = file.statements.size(); at < end && searched_.size() < most_searches; ++at) {
+            throw_if_interrupted();
+            const Statement statement = file.statements[at];
+            const std::string name(before(statement.requirement.address, "["));
+            if (statement.kind != Statement::Kind::requirement || name.empty()) continue;
+            const auto source = resolve_within({project_.folder}, project_.folder / name);
+            if (!source || *source == project_.folder || !is_folder(*source) || holds(searched_, *source)) continue;
+            searched_.push_back(*source);
+            if (search_project(*source).cuda_source.empty()) continue;
+            file.statements.push_back(statement);
+            file.statements.back().kind = Statement::Kind::compiles;
+            ProjectFile script{.path = *source / "setup.py", .reader = read_architecture_only, .is_guess = true};
+            read(script);
+            append(file.statements, script.statements);
+        }
+    }
+
 private:
-    void read_into(Statements& all, const Path& path, Reader reader, const Statement& like) {
-        if (holds(seen_, real_path(path))) return;
-        seen_.push_back(real_path(path));
-        const auto bytes = is_file(path) ? read_file(path, largest_project_file) : std::nullopt;
-        if (!bytes) throw Error(fmt::format("there is no file {}", path));
-        Statements found = reader(decode_text(*bytes), project_.name_of_file(path));
-        if (statements_ + found.size() > most_statements)
-            throw Error(fmt::format("{} is past the limit of {} requirements in all", path, most_statements));
-        statements_ += found.size();
+    static Statements read_architecture_only(std::string_view text, const std::string& /*file*/) {
+        return read_oldest_architecture(text);
+    }
+
+    std::string text_in(const Path& real, const ProjectFile& file) {
+        const std::size_t limit = file.kind == FileKind::lock ? largest_project_lock : largest_project_file;
+        if (bytes_ >= most_project_bytes) throw PastLimit(fmt::format("{} MiB in all", most_project_bytes >> 20));
+        const auto bytes = is_file(real) ? read_file(real, limit) : std::nullopt;
+        if (!bytes) throw Error(fmt::format("there is no file {}", file.path));
+        bytes_ += bytes->size();
+        return decode_text(*bytes);
+    }
+
+    // A requirement becomes a `kind`.
+    Statements statements_in(const Path& real, const ProjectFile& file, Statement::Kind kind) try {
+        Statements found = file.reader(text_in(real, file), project_.name_of_file(file.path));
+        Allowance spent = allowance_;
         for (auto& statement : found) {
-            statement.file = path;
-            if (statement.group.empty()) statement.group = like.group;
-            if (statement.kind == Statement::Kind::requirement) statement.kind = like.kind;
+            statement.file = file.path;
+            if (statement.group.empty()) statement.group = file.group;
+            if (statement.kind == Statement::Kind::requirement) statement.kind = kind;
+            spent.spend_on(statement);
+        }
+        allowance_ = spent;
+        return found;
+    } catch (const PastLimit& limit) {
+        throw Error(fmt::format("{} is past the limit of {}", file.path, limit.what()));
+    }
+
+    void read_into(Statements& all, const ProjectFile& file, Statement::Kind kind) {
+        const auto real = resolve_within(tops_, file.path);
+        if (!real)
+            throw Error(fmt::format("{} leads outside the project, so it is not read", file.path),
+                        {by_hand("if you trust that file, copy it into the project")});
+        if (holds(seen_, *real)) return;
+        seen_.push_back(*real);
+        for (auto& statement : statements_in(*real, file, kind)) {
             if (statement.kind == Statement::Kind::include || statement.kind == Statement::Kind::include_constraints) {
-                include(all, statement, like.kind);
+                include(all, statement, kind);
             } else {
                 all.push_back(std::move(statement));
             }
@@ -54,10 +102,10 @@ private:
             const std::string& name = line.requirement.address;
             if (contains(name, "://")) throw Error(fmt::format("{} is an address, which cudaenv does not fetch", name));
             const Path path = replace_all(name.starts_with("file:") ? after(name, "file:") : name, "\\", "/");
-            read_into(all, path.is_absolute() ? path : line.file.parent_path() / path, read_pip_file,
-                      {.kind = line.kind == Statement::Kind::include ? kind : Statement::Kind::constraint,
-                       .group = line.group});
+            read_into(all, {.path = path.is_absolute() ? path : line.file.parent_path() / path, .group = line.group},
+                      line.kind == Statement::Kind::include ? kind : Statement::Kind::constraint);
         } catch (const Error& error) {
+            throw_if_interrupted();
             // A missing constraints file only leaves the choice wider.
             if (project_.folder.empty() && line.kind == Statement::Kind::include)
                 throw error.at(project_.place_of(line));
@@ -67,43 +115,18 @@ private:
     }
 
     Project& project_;
+    Paths tops_;
     Paths seen_;
+    Paths searched_;
     std::size_t includes_ = 0;
-    std::size_t statements_ = 0;
+    std::size_t bytes_ = 0;
+    Allowance allowance_;
 };
 
 Statement cuda_source_statement(const Path& file) {
     Statement statement = statement_about(Statement::Kind::compiles, "CUDA source code", 1);
     statement.file = file;
     return statement;
-}
-
-// Empty for one that cannot be read.
-std::string small_file(const Path& path) {
-    try {
-        return is_file(path) ? read_file(path, largest_project_file).value_or("") : "";
-    } catch (const Error&) {
-        return "";
-    }
-}
-
-// pip builds a folder that a requirement names, even one among the vendored code.
-void add_local_sources(const Path& folder, ProjectFile& file, Paths& searched) {
-    constexpr std::size_t most_searches = 20;
-    for (std::size_t at = 0, end = file.statements.size(); at < end && searched.size() < most_searches; ++at) {
-        const Statement statement = file.statements[at];
-        if (statement.kind != Statement::Kind::requirement || statement.requirement.address.empty()) continue;
-        const Path source = real_path(folder / std::string(before(statement.requirement.address, "[")));
-        if (!is_within(source, real_path(folder)) || !is_folder(source) || holds(searched, source)) continue;
-        searched.push_back(source);
-        if (search_project(source).cuda_source.empty()) continue;
-        file.statements.push_back(statement);
-        file.statements.back().kind = Statement::Kind::compiles;
-        for (auto named : read_oldest_architecture(small_file(source / "setup.py"))) {
-            named.file = source / "setup.py";
-            file.statements.push_back(named);
-        }
-    }
 }
 
 Statements read_python_version(std::string_view text, const std::string& /*file*/) {
@@ -120,7 +143,7 @@ std::string Project::place_of(const Statement& statement) const {
     return statement.file.empty() ? "" : fmt::format("{}, line {}", name_of_file(statement.file), statement.line);
 }
 
-Project read_project(const Path& folder) {
+Project read_project(const Path& folder, const Path& home) {
     if (!is_folder(folder)) throw Error(fmt::format("there is no folder {}", folder));
     Project project{real_path(folder)};
     FolderSearch search = search_project(project.folder);
@@ -129,11 +152,10 @@ Project read_project(const Path& folder) {
         project.files.push_back({project.folder / ".python-version", FileKind::environment, read_python_version});
     std::ranges::stable_sort(project.files, {},
                              [](const ProjectFile& file) { return std::pair(file.kind, !file.group.empty()); });
-    FileReader reader(project);
-    Paths searched{project.folder};
+    FileReader reader(project, {top_of_project(project.folder, home)});
     for (auto& file : project.files) {
         reader.read(file);
-        if (file.kind < FileKind::build) add_local_sources(project.folder, file, searched);
+        if (file.kind < FileKind::build) reader.add_local_sources(file);
     }
     if (!search.cuda_source.empty())
         project.files.push_back({.kind = FileKind::build, .statements = {cuda_source_statement(search.cuda_source)}});
@@ -144,11 +166,18 @@ Project read_project(const Path& folder) {
     return project;
 }
 
-Project read_requirements(const Strings& texts) {
-    Project project;
-    FileReader reader(project);
+Project read_requirements(const Strings& texts, const Path& home) {
+    const auto names_file = [](const std::string& text) {
+        return is_file(text) || matches_any({"*.txt", "*.in"}, lower(text));
+    };
+    Paths tops;
     for (const auto& text : texts) {
-        if (!is_file(text) && !matches_any({"*.txt", "*.in"}, lower(text))) {
+        if (names_file(text)) tops.push_back(top_of_named_file(text, home));
+    }
+    Project project;
+    FileReader reader(project, tops);
+    for (const auto& text : texts) {
+        if (!names_file(text)) {
             project.files.push_back({.statements = {{.requirement = parse_requirement(text)}}});
             continue;
         }

@@ -27,9 +27,11 @@ struct Project {
     std::string place_of(const Statement& statement) const;
 };
 
+// Neither reads a file outside the project; `home`, which may be empty, helps to tell where that ends.
+
 // A file that cannot be read is named in `unread`, and the others still count.
-Project read_project(const Path& folder);
+Project read_project(const Path& folder, const Path& home);
 // Each is a requirement or a file. Throws when one cannot be read.
-Project read_requirements(const Strings& texts);
+Project read_requirements(const Strings& texts, const Path& home);
 
 }  // namespace cudaenv

@@ -50,8 +50,44 @@ Statements read_dockerfile(std::string_view text, const std::string& file);
 // The pip and conda commands in a README or a script.
 Statements read_instructions(std::string_view text, const std::string& file);
 
-// What the readers share.
+// What the readers share. A file is a stranger's, so each of these has limits, and throws past them or after Ctrl-C.
 
+inline constexpr std::size_t longest_line = std::size_t{64} << 10;
+
+// `what()` is the limit. Whoever knows the file names it.
+class PastLimit : public Error {
+public:
+    explicit PastLimit(std::string limit) : Error(std::move(limit)) {}
+};
+
+// The bytes that a statement holds beyond its fixed size.
+std::size_t weight_of(const Statement& statement);
+
+// Counts statements against the limits.
+class Allowance {
+public:
+    void spend_on(const Statement& statement);
+
+private:
+    std::size_t count_ = 0;
+    std::size_t weight_ = 0;
+};
+
+// What a reader has found so far.
+class Found {
+public:
+    void add(Statement statement);
+    void add(Statements statements);
+    Statements take() { return std::move(statements_); }
+
+private:
+    Allowance allowance_;
+    Statements statements_;
+};
+
+void refuse_long_line(std::string_view text);
+// As they stand in the file.
+Strings physical_lines(std::string_view text);
 struct NumberedLine {
     std::string text;
     std::size_t number = 0;
@@ -67,7 +103,7 @@ Statement statement_from(std::string_view text, std::size_t line,
 Statement conda_statement(std::string_view text, std::size_t line);
 Statement statement_about(Statement::Kind kind, std::string_view address, std::size_t line);
 // A line of a requirements file.
-Statements read_pip_line(std::string_view text, std::size_t line);
+Statements read_pip_line(std::string_view written, std::size_t line);
 // The arguments of `pip install`.
 Statements read_pip_arguments(const Strings& words, std::size_t line);
 // As in "CUDA 12.8 and above" or "tested with TensorFlow 1.14".
@@ -79,8 +115,10 @@ Statements read_conda_channel(std::string_view channel, std::size_t line);
 // For one of conda's, such as linux-64, or for win or unix.
 std::string marker_of_platform(std::string_view platform);
 
+// Whether a table's member is needed. Those of the top table have depth 0.
+using KeyFilter = bool (*)(const std::string& key, int depth);
 // Every scalar is text. JSON is read too.
-Value parse_yaml(std::string_view text, const std::string& file);
+Value parse_yaml(std::string_view text, const std::string& file, KeyFilter is_needed);
 // Empty for any other kind.
 std::string text_of(const Value& value);
 

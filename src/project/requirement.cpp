@@ -4,6 +4,7 @@
 
 #include "util/encoding.hpp"
 #include "util/error.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -12,7 +13,7 @@ constexpr const char* name_characters = "abcdefghijklmnopqrstuvwxyz0123456789-_.
 constexpr std::uint32_t lowest_joined_cuda = 70;
 
 Error not_a_requirement(std::string_view text) {
-    return usage_error(fmt::format("'{}' is not a requirement", text.substr(0, 100)),
+    return usage_error(fmt::format("'{}' is not a requirement", excerpt(text)),
                        "write it as pip does, such as tensorflow-gpu==1.4.0 or torch==2.4.0+cu121");
 }
 
@@ -91,7 +92,9 @@ bool Requirement::is_without_cuda() const {
     return cuda().empty() && (names_other_hardware(range.local) || std::ranges::any_of(extras, names_other_hardware));
 }
 
-Requirement parse_requirement(std::string_view text) {
+Requirement parse_requirement(std::string_view written) {
+    // A password may hold a semicolon, or by chance a word such as cu118.
+    const std::string text = without_secrets(written);
     Requirement requirement{.text = std::string(trim(before(text, ";"))),
                             .marker = plain_ascii_forms(after(text, ";"))};
     std::string typed = plain_ascii_forms(requirement.text);

@@ -6,7 +6,7 @@ namespace cudaenv {
 
 // One requirement, such as torch==2.4.0+cu121 or jax[cuda12]>=0.4.30.
 struct Requirement {
-    std::string text;     // as it was written, without its marker
+    std::string text;     // as it was written, without its marker and its secrets
     std::string package;  // a normal name
     Strings extras;       // likewise
     VersionRange range;
@@ -30,7 +30,7 @@ Version cuda_in(std::string_view word);
 bool names_other_hardware(std::string_view word);
 
 // In pip's spelling, which includes an address or a path alone. Throws a usage error.
-Requirement parse_requirement(std::string_view text);
+Requirement parse_requirement(std::string_view written);
 // In conda's, such as pytorch::pytorch=1.11=*cuda11.3*. The build becomes the local version. Throws likewise.
 Requirement parse_conda_requirement(std::string_view text);
 // A name, and apart from it a version as Poetry, Pipenv or pixi write one. Throws likewise.

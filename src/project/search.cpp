@@ -2,6 +2,7 @@
 
 #include <deque>
 #include "platform/files.hpp"
+#include "platform/host.hpp"
 
 namespace cudaenv {
 namespace {
@@ -157,6 +158,7 @@ FolderSearch search_project(const Path& folder) {
     std::size_t seen = 0;
     std::deque<Visit> waiting{{folder}};
     for (; !waiting.empty() && seen < most_entries; waiting.pop_front()) {
+        throw_if_interrupted();
         const Visit visit = waiting.front();
         if (!visit.may_hold_files && visit.depth > 1 && !search.cuda_source.empty()) continue;
         const std::size_t most = visit.depth == 0 ? most_in_top_folder : most_in_folder;

@@ -1,3 +1,4 @@
+#include "platform/host.hpp"
 #include "project/readers.hpp"
 
 namespace cudaenv {
@@ -10,7 +11,7 @@ public:
         while (!rest_.empty()) step();
     }
 
-    const Statements& statements() const { return found_; }
+    Statements statements() { return found_.take(); }
 
 private:
     struct Bracket {
@@ -18,6 +19,8 @@ private:
         bool holds_groups = false;
         std::string group;
     };
+
+    static constexpr std::size_t longest_name = 200;
 
     static bool is_in_name(char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.'; }
 
@@ -29,6 +32,7 @@ private:
     }
 
     void step() {
+        throw_if_interrupted();
         const char c = rest_.front();
         if (c == '#') {
             take(rest_.find('\n'));
@@ -48,11 +52,11 @@ private:
         const std::string_view name =
             take(static_cast<std::size_t>(std::ranges::find_if_not(rest_, is_in_name) - rest_.begin()));
         if (name.ends_with("CUDAExtension") && !compiles_) {
-            found_.push_back(statement_about(Statement::Kind::compiles, "CUDAExtension", line_));
-            if (imports_torch_) found_.push_back({Statement::Kind::constraint, {"CUDAExtension", "torch"}, line_});
+            found_.add(statement_about(Statement::Kind::compiles, "CUDAExtension", line_));
+            if (imports_torch_) found_.add(Statement{Statement::Kind::constraint, {"CUDAExtension", "torch"}, line_});
             compiles_ = true;
         }
-        if (name != "dict" && name != "list") name_ = lower(name);
+        if (name != "dict" && name != "list") name_ = lower(name.substr(0, longest_name));
     }
 
     void read_text(char quote) {
@@ -67,19 +71,21 @@ private:
         take(end.size());
         const bool is_key = rest_.starts_with(':') || (open_.back().holds_groups && rest_.starts_with(']'));
         if (name_ == "python_requires") {
-            found_.push_back(statement_from("python" + std::string(text), line));
+            found_.add(statement_from("python" + std::string(text), line));
         } else if (is_key) {
-            name_ = lower(text);
+            name_ = lower(text.substr(0, longest_name));
         } else if (open_.back().holds_requirements) {
             // A text that is none may be anything here, such as half of one that the script puts together.
             Statement statement = statement_from(text, line);
             statement.group = open_.back().group;
             if (statement.kind == Statement::Kind::requirement && !statement.requirement.address.starts_with('.'))
-                found_.push_back(statement);
+                found_.add(statement);
         }
     }
 
     void open() {
+        constexpr std::size_t most_open = 1'000;
+        if (open_.size() > most_open) throw PastLimit(fmt::format("{} open brackets", most_open));
         Bracket inner = open_.back();
         const bool is_list = matches_any({"*req*", "*dep*", "*install*"}, name_);
         if (inner.holds_groups) {
@@ -114,7 +120,7 @@ private:
     std::string name_;
     std::vector<Bracket> open_{1};
     bool compiles_ = false;
-    Statements found_;
+    Found found_;
 };
 
 // For each line, the marker of the test of the system that it stands under; mostly empty.
@@ -140,7 +146,7 @@ Strings system_markers(const Strings& lines) {
 }  // namespace
 
 Statements read_setup_py(std::string_view text, const std::string& /*file*/) {
-    const Strings lines = split_lines(text);
+    const Strings lines = physical_lines(text);
     const Strings markers = system_markers(lines);
     Statements found = SetupScript(join(lines, "\n")).statements();
     for (auto& statement : found) {
@@ -151,11 +157,11 @@ Statements read_setup_py(std::string_view text, const std::string& /*file*/) {
 }
 
 Statements read_setup_cfg(std::string_view text, const std::string& /*file*/) {
-    Statements found;
+    Found found;
     std::string section;
     std::string key;
     std::size_t number = 0;
-    for (const auto& line : split_lines(text)) {
+    for (const auto& line : physical_lines(text)) {
         ++number;
         std::string_view value = trim(before(line, "#"));
         if (value.empty()) continue;
@@ -168,10 +174,11 @@ Statements read_setup_cfg(std::string_view text, const std::string& /*file*/) {
         const bool is_python = key == "python-requires";
         if (value.empty() || !(is_extra || (section == "[options]" && (is_python || key == "install-requires"))))
             continue;
-        found.push_back(statement_from((is_python ? "python" : "") + std::string(value), number));
-        if (is_extra) found.back().group = key;
+        Statement statement = statement_from((is_python ? "python" : "") + std::string(value), number);
+        if (is_extra) statement.group = key;
+        found.add(std::move(statement));
     }
-    return found;
+    return found.take();
 }
 
 }  // namespace cudaenv

@@ -1,5 +1,7 @@
 #include "project/readers.hpp"
 
+#include <set>
+
 namespace cudaenv {
 namespace {
 
@@ -12,7 +14,10 @@ std::vector<const Value*> each_of(const Value& value) {
 }
 
 void for_each_member(const Value& table, const std::function<void(const std::string&, const Value&)>& visit) {
-    for (std::size_t at = 0; at < table.keys().size(); ++at) visit(table.keys()[at], table.items()[at]);
+    // A name is copied into everything below it.
+    constexpr std::size_t longest_name = 200;
+    for (std::size_t at = 0; at < table.keys().size(); ++at)
+        visit(table.keys()[at].substr(0, longest_name), table.items()[at]);
 }
 
 std::string marker_in(const Value& details) {
@@ -44,10 +49,13 @@ public:
         add_python(document["requires"]["python_version"]);
         read_pixi(document);
         read_pixi(tool["pixi"]);
-        std::ranges::stable_sort(found_, {}, &Statement::line);
     }
 
-    const Statements& statements() const { return found_; }
+    Statements statements() {
+        Statements all = found_.take();
+        std::ranges::stable_sort(all, {}, &Statement::line);
+        return all;
+    }
 
 private:
     // `like` gives the group, the marker and whether it is conda's.
@@ -55,7 +63,7 @@ private:
         statement.group = normal_name(like.group);
         statement.from_conda = like.from_conda;
         if (statement.requirement.marker.empty()) statement.requirement.marker = like.requirement.marker;
-        found_.push_back(std::move(statement));
+        found_.add(std::move(statement));
     }
 
     void add_list(const Value& list, const Statement& like) {
@@ -95,7 +103,7 @@ private:
         if (statement.kind == Statement::Kind::requirement) statement.kind = like.kind;
         add(statement, like);
         const std::string index = text_of(details["source"]) + text_of(details["index"]);
-        add_index(name, contains(index, "/") ? index : indexes_.get(index), details.line(), like);
+        add_index(name, contains(index, "/") ? index : indexes_[lower(index)], details.line(), like);
     }
 
     void add_table(const Value& table, const Statement& like) {
@@ -112,7 +120,7 @@ private:
 
     void read_indexes(const Value& list) {
         for (const auto& index : list.items()) {
-            indexes_[text_of(index["name"])] = text_of(index["url"]);
+            indexes_[lower(text_of(index["name"]))] = text_of(index["url"]);
             const bool is_explicit = text_of(index["priority"]) == "explicit" ||
                                      (index["explicit"].kind() == Value::Kind::flag && index.flag("explicit"));
             if (!is_explicit) add_index("", text_of(index["url"]), index["url"].line(), {});
@@ -170,16 +178,16 @@ private:
     void read_pixi(const Value& pixi) {
         read_pixi_tables(pixi, {});
         const Value& usual = pixi["environments"]["default"];
-        Strings usual_features;
+        std::set<std::string> usual_features;
         for (const auto& name : (usual.has("features") ? usual["features"] : usual).items())
-            usual_features.push_back(lower(text_of(name)));
+            usual_features.insert(lower(text_of(name)));
         for_each_member(pixi["feature"], [&](const std::string& name, const Value& tables) {
-            read_pixi_tables(tables, {.group = holds(usual_features, name) ? "" : name});
+            read_pixi_tables(tables, {.group = usual_features.contains(name) ? "" : name});
         });
     }
 
-    Statements found_;
-    ByName<std::string> indexes_;
+    Found found_;
+    std::map<std::string, std::string> indexes_;
     std::map<std::string, std::string> extra_of_;
 };
 

@@ -1,4 +1,5 @@
 #include <yaml.h>
+#include "platform/host.hpp"
 #include "project/readers.hpp"
 #include "util/encoding.hpp"
 
@@ -7,7 +8,8 @@ namespace {
 
 class YamlReader {
 public:
-    YamlReader(std::string_view text, const std::string& file) : file_(std::make_shared<const std::string>(file)) {
+    YamlReader(std::string_view text, const std::string& file, KeyFilter is_needed)
+        : file_(std::make_shared<const std::string>(file)), is_needed_(is_needed) {
         if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
         yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text.data()), text.size());
     }
@@ -20,7 +22,7 @@ public:
 
     Value first_document() {
         next();
-        return next() == YAML_DOCUMENT_START_EVENT && next() != YAML_DOCUMENT_END_EVENT ? node(0) : Value();
+        return next() == YAML_DOCUMENT_START_EVENT && next() != YAML_DOCUMENT_END_EVENT ? node(0, true) : Value();
     }
 
 private:
@@ -33,13 +35,19 @@ private:
     }
 
     yaml_event_type_t next() {
+        throw_if_interrupted();
         yaml_event_delete(&event_);
         if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
         throw mistake(parser_.problem_mark.line, parser_.problem == nullptr ? "it is not YAML" : parser_.problem);
     }
 
-    Value node(int depth) {
+    // One that is not kept is still read, for its anchors.
+    Value node(int depth, bool is_kept) {
         constexpr int deepest = 64;
+        constexpr std::size_t most_values = 150'000;
+        constexpr std::size_t most_anchors = 10'000;
+        if (is_kept && ++values_ > most_values) throw PastLimit(fmt::format("{} values", most_values));
+        if (anchors_.size() > most_anchors) throw PastLimit(fmt::format("{} anchors", most_anchors));
         const std::size_t line = event_.start_mark.line;
         if (depth > deepest) throw mistake(line, "it is nested too deeply");
         Value value;
@@ -53,13 +61,18 @@ private:
             value = anchors_[text_at(event_.data.alias.anchor)];
         } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
             value = Value::list();
-            while (next() != YAML_SEQUENCE_END_EVENT) value.add(node(depth + 1));
+            while (next() != YAML_SEQUENCE_END_EVENT) {
+                Value item = node(depth + 1, is_kept);
+                if (is_kept) value.add(std::move(item));
+            }
         } else {
             value = Value::object();
             while (next() != YAML_MAPPING_END_EVENT) {
-                std::string key = text_of(node(depth + 1));
+                std::string key = text_of(node(depth + 1, false));
+                const bool keeps_member = is_kept && is_needed_(key, depth);
                 next();
-                value.set(std::move(key), node(depth + 1));
+                Value member = node(depth + 1, keeps_member);
+                if (keeps_member) value.set(std::move(key), std::move(member));
             }
         }
         value.locate(file_, line + 1);
@@ -67,6 +80,8 @@ private:
     }
 
     std::shared_ptr<const std::string> file_;
+    KeyFilter is_needed_;
+    std::size_t values_ = 0;
     yaml_parser_t parser_{};
     yaml_event_t event_{};
     std::map<std::string, std::string> anchors_;
@@ -74,12 +89,15 @@ private:
 
 }  // namespace
 
-Value parse_yaml(std::string_view text, const std::string& file) {
+Value parse_yaml(std::string_view text, const std::string& file, KeyFilter is_needed) {
     // libyaml refuses a comment in a legacy code page, and all that matters here is ASCII.
     std::string ascii = plain_ascii_forms(text);
     std::ranges::replace_if(
         ascii, [](char c) { return static_cast<unsigned char>(c) > '~'; }, '_');
-    return YamlReader(ascii, file).first_document();
+    // libyaml compares each with all the others, and copies it into every value that uses it.
+    if (ascii.starts_with("%TAG") || contains(ascii, "\n%TAG") || contains(ascii, "\r%TAG"))
+        throw Error(fmt::format("{} has a %TAG line, which cudaenv does not read", file));
+    return YamlReader(ascii, file, is_needed).first_document();
 }
 
 }  // namespace cudaenv

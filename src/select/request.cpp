@@ -103,14 +103,15 @@ KeyTest companion_keys(const Context& context) {
 std::optional<LockFile> read_lock_beside(const Path& pin) {
     const Path file = pin.parent_path() / lock_file_name;
     const auto bytes = read_file(file, largest_lock_file);
-    return bytes ? std::optional(parse_lock_file(*bytes, file.string())) : std::nullopt;
+    return bytes ? std::optional(parse_lock_at(*bytes, file)) : std::nullopt;
 }
 
 std::optional<Request> read_project_request(const Context& context, const Path& folder) {
     const Path file = folder / pin_file_name;
     const auto bytes = read_pin_file(file);
     if (!bytes) return std::nullopt;
-    const Pin pin = parse_pin(*bytes, file.string(), companion_keys(context));
+    const auto is_registered = [&](const Spec& spec) { return !matching_toolkits(context.catalog(), spec).empty(); };
+    const Pin pin = parse_pin_file(*bytes, file, companion_keys(context), is_registered);
     Request request{.choice = pin.choice, .origin = Origin::project, .file = file, .warnings = pin.warnings};
     take_locked_releases(request);
     return request;

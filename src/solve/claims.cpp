@@ -1,6 +1,7 @@
 #include "solve/claims.hpp"
 
 #include "knowledge/hardware.hpp"
+#include "platform/host.hpp"
 #include "solve/builds.hpp"
 
 namespace cudaenv {
@@ -255,6 +256,7 @@ bool Claim::allows_some_of(const Version& series) const {
 }
 
 Claims claims_in(const Knowledge& knowledge, const Statement& statement, const Claim& like) {
+    throw_if_interrupted();
     return Interpreter(knowledge, statement, like).claims();
 }
 

@@ -3,6 +3,7 @@
 #include "knowledge/hardware.hpp"
 #include "solve/hearing.hpp"
 #include "solve/picking.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -48,17 +49,19 @@ Attempt attempt_with(const Knowledge& knowledge, const Project& project, const Q
 Attempt best_attempt(const Knowledge& knowledge, const Project& project, const Question& question) {
     const Strings alternatives = question.extras.empty() ? gpu_groups(project, *question.system) : Strings();
     if (alternatives.empty()) return attempt_with(knowledge, project, question, named_groups(project, question.extras));
-    std::vector<Attempt> attempts;
-    for (const auto& group : alternatives) {
-        attempts.push_back(attempt_with(knowledge, project, question, {group}));
-        attempts.back().hearing.notes.push_back(
-            fmt::format("the optional group '{}' is counted in; --extra picks another", group));
-    }
-    return std::ranges::max(attempts, {}, [](const Attempt& made) {
+    const auto merit = [](const Attempt& made) {
         const auto losses = std::ranges::count_if(
             made.narrowed.verdicts, [](const Verdict& verdict) { return verdict.lost_to && verdict.claim.is_firm(); });
         return std::tuple(!made.pick.cuda.empty(), -badness(made.pick.problems), -losses, made.pick.cuda);
-    });
+    };
+    Attempt best;
+    for (const auto& group : alternatives) {
+        Attempt made = attempt_with(knowledge, project, question, {group});
+        made.hearing.notes.push_back(
+            fmt::format("the optional group '{}' is counted in; --extra picks another", group));
+        if (&group == alternatives.data() || merit(made) > merit(best)) best = std::move(made);
+    }
+    return best;
 }
 
 Error placed(const Project& project, const Claim& claim, const Error& error) {
@@ -123,7 +126,7 @@ CitedLine evidence_of(const Project& project, const Verdict& verdict) {
     constexpr std::size_t longest_text = 120;
     const Statement& statement = verdict.claim.statement;
     return {statement.file.empty() ? "" : project.name_of_file(statement.file), statement.line,
-            statement.requirement.text.substr(0, longest_text),
+            excerpt(statement.requirement.text, longest_text),
             verdict.lost_to ? project.place_of(verdict.lost_to->statement) : ""};
 }
 

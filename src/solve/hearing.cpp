@@ -10,6 +10,13 @@ namespace cudaenv {
 namespace {
 
 constexpr std::size_t most_claims = 1'000;
+// Of all claims, with those for other systems, which are dropped later.
+constexpr std::size_t most_claim_bytes = std::size_t{4} << 20;
+
+Error too_many_claims() {
+    return Error(fmt::format("the lines that speak of CUDA or a framework are past the limit of {} lines or {} MiB",
+                             most_claims, most_claim_bytes >> 20));
+}
 
 bool is_for_elsewhere(const std::string& group, const System& system) {
     Strings others{"mac*", "osx",      "darwin", "apple", "m1",   "jetson*", "l4t",      "doc",
@@ -164,12 +171,15 @@ Hearing hear_project(const Knowledge& knowledge, const Project& project, const G
     Hearing hearing{.groups = groups.chosen};
     const ProjectPython python = python_of(project, system);
     const MarkerValues values = marker_values(system, host_architecture(), python.version.text());
+    std::size_t bytes = 0;
     for (const auto& file : project.files) {
         Claims claims;
         for (const auto& statement : file.statements) {
             const bool is_optional = !statement.group.empty() && !holds(groups.chosen, statement.group);
             if (is_optional && (!groups.others_count || is_for_elsewhere(statement.group, system))) continue;
             for (auto& claim : claims_in(knowledge, statement, {.rank = file.kind, .is_optional = is_optional})) {
+                bytes += sizeof claim + weight_of(statement);
+                if (bytes > most_claim_bytes) throw too_many_claims();
                 if (holds_here(claim, project, values, hearing)) claims.push_back(std::move(claim));
             }
         }
@@ -179,9 +189,7 @@ Hearing hear_project(const Knowledge& knowledge, const Project& project, const G
             std::ranges::stable_sort(claims, {},
                                      [](const Claim& claim) { return std::pair(claim.statement.line, claim.turn); });
         append(hearing.claims, claims);
-        if (hearing.claims.size() > most_claims)
-            throw Error(
-                fmt::format("over {} lines speak of CUDA or a framework, which is past the limit", most_claims));
+        if (hearing.claims.size() > most_claims) throw too_many_claims();
     }
     add_python_limits(knowledge, python, hearing.claims);
     drop_unused_frameworks(hearing.claims);

@@ -1,6 +1,8 @@
 #include "solve/narrowing.hpp"
 
 #include "knowledge/releases.hpp"
+#include "platform/host.hpp"
+#include "util/secrets.hpp"
 
 #include <set>
 
@@ -160,9 +162,10 @@ private:
     }
 
     void hear(const Claim& claim) {
+        throw_if_interrupted();
         if (claim.about == Claim::About::mistake) {
             const std::string& text = claim.statement.requirement.text;
-            result_.unknown.emplace_back(claim, Error(fmt::format("'{}' is not a requirement", text.substr(0, 100)),
+            result_.unknown.emplace_back(claim, Error(fmt::format("'{}' is not a requirement", excerpt(text)),
                                                       {by_hand("write it as pip does, such as tensorflow==2.10.0")}));
         }
         if (claim.about > Claim::About::cudnn) return;

@@ -54,8 +54,9 @@ Strings Solution::commands() const {
     return has_toolkit ? each : Strings{"cudaenv install " + choice.toolkit.text + to_get.flags()};
 }
 
-Decision decide_requirements(const Knowledge& knowledge, const Strings& texts, const Question& question) {
-    const Project project = read_requirements(texts);
+Decision decide_requirements(const Knowledge& knowledge, const Strings& texts, const Question& question,
+                             const Path& home) {
+    const Project project = read_requirements(texts, home);
     for (std::size_t at = 0; at < texts.size(); ++at) {
         const auto says_something = [&](const Statement& statement) {
             return std::ranges::any_of(claims_in(knowledge, statement, {}), [](const Claim& claim) {
@@ -77,7 +78,9 @@ Match read_needs(const Context& context, const std::string& text, const System& 
     const bool is_files = is_folder(text) || lower(text).ends_with(".whl") || !binary_platform(text).empty();
     const bool is_absent_path = Path(text).has_parent_path() && !is_present(text);
     if (!is_files && !is_absent_path)
-        return decide_requirements(context.knowledge(), {text}, {.system = &system}).match;
+        return decide_requirements(context.knowledge(), {text}, {.system = &system},
+                                   context.surroundings().find_home().value_or(Path()))
+            .match;
     const Inspection inspection = inspect_path(context, text, without_plan(context.variables()));
     if (inspection.needs.cuda.empty() || inspection.conflicting) return {.title = text, .notes = inspection.problems};
     return {.title = text, .builds = {inspection.needs}, .is_environment = inspection.is_environment};

@@ -6,7 +6,8 @@
 namespace cudaenv {
 
 // Each text is a requirement, or the path of a file of them. Throws for one that is not known; it never guesses.
-Decision decide_requirements(const Knowledge& knowledge, const Strings& texts, const Question& question);
+Decision decide_requirements(const Knowledge& knowledge, const Strings& texts, const Question& question,
+                             const Path& home = {});
 // For one such text, or the path of anything that `inspect` reads, on any machine.
 Match read_needs(const Context& context, const std::string& text, const System& system);
 

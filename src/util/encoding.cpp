@@ -7,6 +7,7 @@
 
 #include <boost/nowide/utf/convert.hpp>
 #include "util/error.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -89,7 +90,7 @@ bool is_utf8(std::string_view text) {
 
 std::string printable(std::string_view text) {
     std::string result;
-    for_each_character(text, [&](utf::code_point code, std::string_view bytes) {
+    for_each_character(without_secrets(text), [&](utf::code_point code, std::string_view bytes) {
         const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
         if (is_code_point(code) && code >= ' ' && (code < 0x7F || code > 0x9F) && !reorders) {
             result += bytes;

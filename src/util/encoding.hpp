@@ -25,6 +25,7 @@ std::string plain_ascii_forms(std::string_view text);
 bool is_utf8(std::string_view text);
 
 // Spells out control characters and stray bytes, so that a stranger's text cannot drive the terminal.
+// Masks the secrets of addresses.
 std::string printable(std::string_view text);
 
 // How many terminal columns the text takes.

@@ -83,12 +83,29 @@ void insert_node(const Value& value, Insert insert) {
     }
 }
 
-// toml++ recurses once for each part of a dotted key, with no limit of its own.
-void refuse_deep_keys(std::string_view text, const std::string& file) {
-    constexpr std::ptrdiff_t most_dots = 500;
-    for (const auto& line : split(text, '\n')) {
-        if (std::ranges::count(line, '.') > most_dots)
-            throw Error(fmt::format("{}: a line is nested too deeply", file));
+// `text` starts with a quote. Past the end when the string has none.
+std::size_t length_of_string(std::string_view text) {
+    const char quote = text.front();
+    const std::string end(text.starts_with(std::string(3, quote)) ? 3 : 1, quote);
+    std::size_t at = end.size();
+    while (at < text.size() && !text.substr(at).starts_with(end)) at += quote == '"' && text[at] == '\\' ? 2U : 1U;
+    // The last three quotes close a long string.
+    return end.size() == 1 ? at + 1 : std::min(text.find_first_not_of(quote, at), text.size());
+}
+
+// toml++ recurses once for each part of a dotted key, and takes some hundred bytes for each value, with no limits.
+void refuse_too_much(std::string_view text, const std::string& file) {
+    constexpr std::size_t most_dots = 32;
+    constexpr std::size_t most_values = 150'000;
+    std::size_t dots = 0;
+    std::size_t values = 0;
+    for (std::size_t at = 0; at < text.size();) {
+        const char c = text[at];
+        if (c == '.' || c == '=' || c == ',' || c == '[') ++values;
+        if (c == '=' || c == ',' || c == '\n') dots = 0;
+        if (c == '.' && ++dots > most_dots) throw Error(fmt::format("{}: a line is nested too deeply", file));
+        if (values > most_values) throw Error(fmt::format("{} is past the limit of {} values", file, most_values));
+        at = c == '#' ? text.find('\n', at) : at + (c == '"' || c == '\'' ? length_of_string(text.substr(at)) : 1);
     }
 }
 
@@ -96,7 +113,7 @@ void refuse_deep_keys(std::string_view text, const std::string& file) {
 
 Value parse_toml(std::string_view bytes, const std::string& file, OtherScalars others) {
     const std::string text = replace_all(replace_all(decode_text(bytes), "\r\n", "\n"), "\r", "\n");
-    refuse_deep_keys(text, file);
+    refuse_too_much(text, file);
     try {
         return from_node(toml::parse(text), std::make_shared<const std::string>(file), others);
     } catch (const toml::parse_error& problem) {

@@ -134,7 +134,7 @@ def test_an_unreachable_host_is_named_without_its_password(machine, mirror, part
     with Server(mirror) as gone:
         machine.env["CUDAENV_MIRROR"] = gone.url.replace("//", "//me:secret@")
     said = refusal(machine, part.words())
-    assert f"cannot download {gone.url}/redist/part.tar.xz" in said and "secret" not in said
+    assert f"cannot download {gone.url.replace('//', '//****@')}/redist/part.tar.xz" in said and "secret" not in said
 
 
 @pytest.mark.parametrize("how, exit_status", [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

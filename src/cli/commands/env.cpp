@@ -26,7 +26,7 @@ int env(Context& context, const Arguments& arguments) {
     for (const auto& change : difference(without_plan(current), wanted)) add_once(changes, change);
 
     if (arguments.has("--json")) {
-        print_json(Value::object({{"variables", json_of(changes)}}));
+        print_raw(to_json(Value::object({{"variables", json_of(changes)}})) + "\n");  // to be applied, so not masked
     } else if (arguments.get("--shell") == "dotenv") {
         print_raw(format_dotenv(changes));
     } else if (arguments.get("--shell") == "github") {

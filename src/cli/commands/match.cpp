@@ -98,9 +98,10 @@ int match(Context& context, const Arguments& arguments) {
     const bool is_project = texts.empty() || (texts.size() == 1 && !is_package &&
                                               (is_folder(texts.front()) || names_absent_folder(texts.front())));
     const Question question = read_question(context, arguments);
+    const Path home = context.surroundings().find_home().value_or(Path());
     const ProjectDecision project =
         is_project ? decide_folder(context, arguments.get("REQUIREMENT"), question)
-                   : ProjectDecision{.decision = decide_requirements(context.knowledge(), texts, question)};
+                   : ProjectDecision{.decision = decide_requirements(context.knowledge(), texts, question, home)};
     const Decision& decision = project.decision;
     std::vector<BuildReport> reports;
     for (const auto& solution : solve_each(context, decision.match))
