@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import calls
+import projects
 import prompts
 import python
 import reading
@@ -18,6 +19,7 @@ GROUPS = {
     "unpacking": unpacking.measure_unpacking,
     "installing": unpacking.measure_installing,
     "reading": reading.measure,
+    "projects": projects.measure,
     "python": python.measure,
 }
 

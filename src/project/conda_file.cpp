@@ -1,4 +1,5 @@
 #include "project/readers.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 
@@ -9,7 +10,8 @@ Statement conda_statement(std::string_view text, std::size_t line) {
     return statement;
 }
 
-Statements read_conda_channel(std::string_view channel, std::size_t line) {
+Statements read_conda_channel(std::string_view written, std::size_t line) {
+    const std::string channel = without_secrets(written);
     const Version cuda = contains(channel, "label/") ? cuda_in(channel) : Version();
     if (cuda.empty()) return {};
     Statement statement = conda_statement("cuda-version=" + cuda.text(), line);

@@ -96,18 +96,24 @@ private:
         }
     }
 
+    bool is_missing(const Path& path) const {
+        const auto real = resolve_within(tops_, path);
+        return real && !is_file(*real);
+    }
+
     void include(Statements& all, const Statement& line, Statement::Kind kind) {
+        const std::string& name = line.requirement.address;
+        const Path named = replace_all(name.starts_with("file:") ? after(name, "file:") : name, "\\", "/");
+        const Path path = named.is_absolute() ? named : line.file.parent_path() / named;
         try {
             if (++includes_ > most_includes) throw Error(fmt::format("over {} files are included", most_includes));
-            const std::string& name = line.requirement.address;
             if (contains(name, "://")) throw Error(fmt::format("{} is an address, which cudaenv does not fetch", name));
-            const Path path = replace_all(name.starts_with("file:") ? after(name, "file:") : name, "\\", "/");
-            read_into(all, {.path = path.is_absolute() ? path : line.file.parent_path() / path, .group = line.group},
+            read_into(all, {.path = path, .group = line.group},
                       line.kind == Statement::Kind::include ? kind : Statement::Kind::constraint);
         } catch (const Error& error) {
             throw_if_interrupted();
             // A missing constraints file only leaves the choice wider.
-            if (project_.folder.empty() && line.kind == Statement::Kind::include)
+            if (project_.folder.empty() && (line.kind == Statement::Kind::include || !is_missing(path)))
                 throw error.at(project_.place_of(line));
             if (includes_ <= most_includes + 1)
                 project_.unread.push_back(error.problem().led_by(project_.place_of(line)));

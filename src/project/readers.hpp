@@ -111,7 +111,7 @@ Statements read_mentions(std::string_view sentence, std::size_t line);
 // The oldest GPU that a build file names, as in sm_35 or TORCH_CUDA_ARCH_LIST.
 Statements read_oldest_architecture(std::string_view text);
 // A label such as nvidia/label/cuda-11.8.0 names a CUDA.
-Statements read_conda_channel(std::string_view channel, std::size_t line);
+Statements read_conda_channel(std::string_view written, std::size_t line);
 // For one of conda's, such as linux-64, or for win or unix.
 std::string marker_of_platform(std::string_view platform);
 

@@ -92,7 +92,17 @@ private:
         return field.options().empty() ? std::nullopt : std::optional(field);
     }
 
+    // A claim that loses is tried against every earlier step, so a made-up project could take minutes.
+    void count_comparisons(const Field& field, const Claim& claim) {
+        constexpr std::size_t most_comparisons = 2'000'000;
+        throw_if_interrupted();
+        for (const auto& range : claim.ranges) comparisons_ += size_of(field) * (range.clauses.size() + 1);
+        if (comparisons_ > most_comparisons)
+            throw Error("the lines that speak of CUDA or a framework name too many versions to compare");
+    }
+
     std::optional<Field> with(const Field& field, const Claim& claim) {
+        count_comparisons(field, claim);
         if (claim.about == Claim::About::cudnn) return with_cudnn(field, claim);
         return claim.about == Claim::About::cuda ? with_cuda(field, claim) : with_framework(field, claim);
     }
@@ -162,7 +172,6 @@ private:
     }
 
     void hear(const Claim& claim) {
-        throw_if_interrupted();
         if (claim.about == Claim::About::mistake) {
             const std::string& text = claim.statement.requirement.text;
             result_.unknown.emplace_back(claim, Error(fmt::format("'{}' is not a requirement", excerpt(text)),
@@ -185,6 +194,7 @@ private:
     std::map<const Value*, Candidates> all_;
     std::vector<std::pair<Claim, Field>> steps_;
     std::set<Path> files_that_lost_;
+    std::size_t comparisons_ = 0;
     Narrowed result_;
 };
 
