@@ -9,8 +9,8 @@ if ("`alias cwdcmd`" !~ *__cudaenv_hook*) alias __cudaenv_cwdcmd "`alias cwdcmd`
 alias precmd '__cudaenv_precmd; __cudaenv_hook; set __cudaenv_occasion = hook';
 alias cwdcmd '__cudaenv_cwdcmd; __cudaenv_hook';
 
-alias __cudaenv_end_start 'if ("`filetest -L /proc/$$/fd/*`" !~ *cshrc*) eval __cudaenv_first_command';
-alias __cudaenv_first_command 'unalias postcmd; __cudaenv_hook; set __cudaenv_occasion = hook';
+alias __cudaenv_end_start 'if ("`filetest -L /proc/$$/fd/*`" !~ *cshrc*) eval __cudaenv_first_command >/dev/null';
+alias __cudaenv_first_command '__cudaenv_hook; set __cudaenv_occasion = hook';
 if (! $?prompt && "`alias postcmd`" == "") alias postcmd __cudaenv_end_start;
 
 set __cudaenv_command = @COMMAND_FILE@;
