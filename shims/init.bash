@@ -75,6 +75,10 @@ __cudaenv_is_settled() {
 
 __cudaenv_settle() {
     __cudaenv_hook || :
+    if [[ -n ${__cudaenv_traces-} && -z $__cudaenv_start ]]; then
+        __cudaenv_traces=
+        set +T
+    fi
 }
 
 # It takes the words that `trap -p` prints, and keeps that trap. Passing "$_" leaves it as it was.
@@ -89,3 +93,9 @@ __cudaenv_add_trap() {
 }
 declare -ft __cudaenv_add_trap
 eval "__cudaenv_add_trap $(trap -p DEBUG)"
+
+# The first command may be a subshell, which runs the trap only under -T.
+if [[ -n $__cudaenv_start && $- != *T* && ($- != *i* || -n ${BASH_EXECUTION_STRING-}) ]]; then
+    __cudaenv_traces=on
+    set -T
+fi

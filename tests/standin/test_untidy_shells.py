@@ -90,12 +90,17 @@ def test_a_script_that_reads_the_start_up_file_gets_the_selection(machine):
 
 
 def test_bash_selects_after_builtin_cd_and_leaves_the_shell_s_state_alone(machine):
-    script = f"""trap 'seen=yes' DEBUG; {LOAD_HOOK["bash"]}; {LOAD_HOOK["bash"]}; seen=
-builtin cd nine && echo "$_ $seen" && nvcc
-false | true; echo "${{PIPESTATUS[@]}}"; false; echo $?
+    script = """builtin cd nine && echo "$_" && nvcc
+false | true; echo "${PIPESTATUS[@]}"; false; echo $?
 set -x; true"""
-    result = machine.script("bash", script, hook=False)
-    assert (result.stdout, result.stderr) == ("nine yes\n9.0.176\n1 0\n1\n", "++ seen=yes\n+ true\n")
+    result = machine.script("bash", script)
+    assert (result.stdout, result.stderr) == ("nine\n9.0.176\n1 0\n1\n", "+ true\n")
+
+
+def test_bash_keeps_the_user_s_trap_and_options(machine):
+    write(machine.home / ".bashrc", f"trap 'seen=yes' DEBUG\n{LOAD_HOOK['bash']}\n{LOAD_HOOK['bash']}\n")
+    result = machine.spawn("bash", "-ic", 'seen=; builtin cd nine; nvcc; echo "$seen"; shopt -po functrace; :')
+    assert result.stdout == "9.0.176\nyes\nset +o functrace\n"
 
 
 def test_after_use_a_project_with_another_pin_says_so_once(machine, shell):
