@@ -56,19 +56,24 @@ BuildRecord parse_build_record(std::string_view text, const Value& package) {
 }
 
 BuildRecord find_build_record(const Path& site_packages, const Value& package) {
+    BuildRecord record;
     for (const auto& path : paths_under(site_packages, package.texts("records"))) {
-        BuildRecord record =
-            parse_build_record(is_folder(path) ? name_of(path) : read_file(path).value_or(""), package);
-        if (record.cuda.empty()) continue;
-        record.file = path;
-        for (const auto& header : paths_under(site_packages, package.texts("headers"))) {
-            const Version stated = find_cudnn_files({header.parent_path()}).header_version;
-            if (!stated.empty() && stated.starts_with(record.with.get(cudnn_name)))
-                record.with[cudnn_name] = stated.first(2);
-        }
-        return record;
+        BuildRecord read = parse_build_record(is_folder(path) ? name_of(path) : read_file(path).value_or(""), package);
+        read.file = path;
+        if (read.cuda.size() <= record.cuda.size() || !read.cuda.starts_with(record.cuda)) continue;
+        if (record.cuda.empty()) record = read;
+        record.cuda = read.cuda;
     }
-    return {};
+    if (record.cuda.empty()) return record;
+    for (const auto& header : paths_under(site_packages, package.texts("headers"))) {
+        const Version stated = find_cudnn_files({header.parent_path()}).header_version;
+        if (!stated.empty() && stated.starts_with(record.with.get(cudnn_name)))
+            record.with[cudnn_name] = stated.first(2);
+    }
+    if (const Value& sign = package["prefers_wheels"]; !sign.is_null())
+        record.prefers_wheels =
+            contains(read_file(below(site_packages, sign.text("file"))).value_or(""), sign.text("word"));
+    return record;
 }
 
 bool requires_cuda_wheels(const Knowledge& knowledge, std::string_view metadata) {

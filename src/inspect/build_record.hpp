@@ -9,7 +9,8 @@ struct BuildRecord {
     Path file;     // empty when there is none
     Version cuda;  // major.minor or the major alone; empty for a build without CUDA
     Versions with;
-    bool windows = false;  // it names DLLs
+    bool windows = false;         // it names DLLs
+    bool prefers_wheels = false;  // it loads NVIDIA's wheels by their paths, before any search
 };
 
 // `package` is a row of python_package in registry/inspect.toml. The text is searched, never run.

@@ -44,7 +44,8 @@ Strings suppliers_of(const Inspected& target, const PythonPackage& package, cons
         const std::string& owner = copy->second.package;
         if (!owner.empty() && owner != package.name) add_once(suppliers, owner);
     }
-    if (!suppliers.empty() || package.facts.flag("finds_wheels")) suppliers.emplace_back(nvidia_package);
+    if (!suppliers.empty() || package.facts.flag("finds_wheels") || package.record.prefers_wheels)
+        suppliers.emplace_back(nvidia_package);
     return suppliers;
 }
 

@@ -119,9 +119,9 @@ private:
                !(target_.kind == Inspected::Kind::binary && holds(package_.libraries, file));
     }
 
-    // Packages load their own copies by full path: on Windows first, and on Linux when the search has failed.
+    // Packages load their own copies by full path: on Windows first, and on Linux most when the search has failed.
     Path choose(const Import& import, const Path& own) {
-        if (loading_.windows && !own.empty()) return own;
+        if ((loading_.windows || package_.record.prefers_wheels) && !own.empty()) return own;
         const Path file =
             loader_.find(import.name, *import.asking, import.while_running ? DllSearch() : loading_.search);
         return file.empty() ? own : file;
@@ -145,6 +145,9 @@ private:
         add_dependency(trace_.dependencies,
                        {import.name, shadowed ? State::shadowed : State::found, tidy(file),
                         shadowed ? tidy(own) : Path(), tidy(import.asking->file), import.optional});
+        if (const Value& sign = package_.facts["prefers_wheels"];
+            sign.has("note") && package_.record.prefers_wheels && file == own)
+            add_once(trace_.notes, sign.text("note"));
         if (!import.optional && name_of(file.parent_path()) == "stubs")
             trace_.problems.push_back(
                 fmt::format("{} is a stub for linking; take its folder off the search path", file));
@@ -177,7 +180,6 @@ private:
                 return target_.requires_cuda || brought_.contains(key(name));
             });
         }
-        // Wheels rename their copies, as in libcudart-80664282.so.10.2.
         return target_.requires_cuda || std::ranges::any_of(target_.copies, [&](const auto& copy) {
                    return contains(copy.first, "cudart") && can_use(copy.second, true);
                });

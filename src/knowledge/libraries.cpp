@@ -12,11 +12,19 @@ struct SplitName {
     std::string suffix;  // the number as it is written: 10.0, or 112_0
 };
 
+// A wheel renames the copies inside it, as in libcudart-80664282.so.10.2.
+std::string without_wheel_hash(std::string_view component) {
+    const std::size_t dash = component.rfind('-');
+    const bool is_renamed = dash != std::string_view::npos && is_hexadecimal(component.substr(dash + 1), 8);
+    return std::string(is_renamed ? component.substr(0, dash) : component);
+}
+
 std::optional<SplitName> split_name(const std::string& file) {
     if (file.starts_with("lib") && (contains(file, ".so.") || file.ends_with(".so"))) {
         const std::string suffix(after(file, ".so."));
-        return SplitName{{.component = std::string(before(file, ".so").substr(3)), .number = Version::leading(suffix)},
-                         suffix};
+        return SplitName{
+            {.component = without_wheel_hash(before(file, ".so").substr(3)), .number = Version::leading(suffix)},
+            suffix};
     }
     if (!file.ends_with(".dll")) return std::nullopt;
     const std::string_view stem = before(file, ".dll");

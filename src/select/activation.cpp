@@ -124,7 +124,11 @@ Choice Activation::exact_choice() const {
 }
 
 Variables Activation::pinned_in(const Variables& current) const {
-    Variables variables = applied_to(current);
+    Variables variables = with_usual_path(without_plan(current));
+    // From here on the choice travels in variables, whichever project made it.
+    Plan chosen = plan;
+    chosen.project.clear();
+    apply_plan(chosen, variables);
     set_shell_choice(exact_choice(), variables);
     return variables;
 }

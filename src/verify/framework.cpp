@@ -39,6 +39,8 @@ public:
           report_(report),
           variables_(activation.pinned_in(context.variables())),
           inspection_(inspect_path(context, prefix, variables_)) {
+        // JAX would take three quarters of the GPU's memory, which others may be using.
+        variables_.set("XLA_PYTHON_CLIENT_PREALLOCATE", "false");
         replace_file(scratch_.path() / "probe.py", embedded_file("src/verify/probes/framework_probe.py"));
         replace_file(scratch_.path() / "extension.cu", embedded_file("src/verify/probes/extension.cu"));
     }
@@ -86,7 +88,9 @@ private:
         constexpr std::ptrdiff_t shown_lines = 8;
         Strings log = split_lines(trim(finished.output));
         log.erase(log.begin(), log.end() - std::min(shown_lines, std::ssize(log)));
-        const Problems causes = options_.explain(finished.output);
+        Problems causes = options_.explain(finished.output);
+        // It did fail, so a harmless line is not why.
+        std::erase_if(causes, [](const Problem& cause) { return cause.severity == Severity::note; });
         const Problem unknown{finished.how == Finished::How::exited ? "it failed" : describe_failure(finished),
                               {by_running("cudaenv doctor", "to look for a cause")}};
         report_.fail(stage, (causes.empty() ? unknown : causes.front()).led_by(what), log);

@@ -36,7 +36,7 @@ def test_doctor_writes_nothing_even_where_derived_files_are_missing(healthy, rem
 
 
 def test_the_troubleshooting_page_lists_exactly_the_codes_and_each_has_a_test():
-    shared = ("machine/fit.cpp", "machine/code_fit.cpp", "select/effect.cpp", "discover/recognise.cpp")
+    shared = ("machine/*fit.cpp", "select/effect.cpp", "discover/recognise.cpp", "verify/cmake_caches.cpp")
     sources = "".join(
         path.read_text() for pattern in ("doctor/*.cpp", *shared) for path in SOURCE.glob(f"src/{pattern}")
     )
@@ -186,13 +186,22 @@ def test_a_cmake_cache_from_another_toolkit_is_reported(healthy, folder, line):
 
 @pytest.mark.parametrize(
     "variable, folder, name",
-    [("CPATH", "include", "cuda.h"), ("LIBRARY_PATH", "lib64", "libcudart.so"), ("CMAKE_PREFIX_PATH", "", "cuda.h")],
+    [
+        ("CPLUS_INCLUDE_PATH", "include", "cuda.h"),
+        ("LIBRARY_PATH", "lib64", "libcudart.so"),
+        ("CMAKE_PREFIX_PATH", "", "cuda.h"),
+    ],
 )
 def test_another_toolkit_in_front_on_a_build_path_is_reported(healthy, variable, folder, name):
     healthy.env["OTHER"] = toolkits.nvidia(healthy.folder / "other", "12.1.105") / folder
     assert in_hooked_shell(healthy, f'{variable}="${variable}:$OTHER"') == []
     assert name in sole(in_hooked_shell(healthy, f'{variable}="$OTHER:${variable}"'), "build-path-shadowed", "error")
     assert variable in sole(in_hooked_shell(healthy, f"unset {variable}"), "selection-taken-out", "warning")
+
+
+def test_another_toolkit_that_is_put_on_cpath_is_reported(healthy):
+    healthy.env["OTHER"] = toolkits.nvidia(healthy.folder / "other", "12.1.105") / "include"
+    assert "cuda.h" in sole(in_hooked_shell(healthy, 'export CPATH="$OTHER"'), "build-path-shadowed", "error")
 
 
 @pytest.mark.parametrize(

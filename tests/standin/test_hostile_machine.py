@@ -72,8 +72,8 @@ def test_the_hook_loads_with_no_home(machine, home):
 
 def test_a_deleted_working_folder_is_named_once(machine, shell):
     machine.project("ten", "10.0")
-    result = machine.script(shell, 'cd ten; rm -r "$PWD"; __cudaenv_hook; __cudaenv_hook; echo "[$CUDA_HOME]"')
-    assert result.stdout == "[]\n" and "no longer exists" in only_message(result)
+    result = machine.script(shell, 'cd ten; rm -r "$PWD"; __cudaenv_hook; __cudaenv_hook; echo "$CUDA_HOME"')
+    assert result.stdout == f"{machine.store}/shims/missing-cuda\n" and "no longer exists" in only_message(result)
 
 
 def test_a_command_that_needs_no_folder_works_in_a_deleted_one(machine):

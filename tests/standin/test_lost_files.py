@@ -25,8 +25,8 @@ def set_aside(machine):
     [
         "views/home/index.html",
         "views/notes.txt",
-        "views/12.4.131/notes.txt",
-        "views/12.4.131/drafts/one.txt",
+        "views/12.4.1/notes.txt",
+        "views/12.4.1/drafts/one.txt",
         "copies/thesis/one.tex",
         "copies/screenshots/one.png",
         "copies/notes.txt",
@@ -46,13 +46,13 @@ def test_the_users_files_in_the_stores_folder_stay_where_they_are(machine, place
     clean_up(machine)
     machine.run("remove", "12.4")
     clean_up(machine)
-    assert mine.read_text() == "mine\n" and not (machine.store / "views/12.4.131/default").exists()
+    assert mine.read_text() == "mine\n" and not (machine.store / "views/12.4.1/default").exists()
 
 
 def test_a_copy_of_a_view_is_the_users(machine):
     toolkits.register(machine, "12.4.131")
     views = machine.store / "views"
-    shutil.copytree(views / "12.4.131", views / "backup", symlinks=True)
+    shutil.copytree(views / "12.4.1", views / "backup", symlinks=True)
     before = snapshot(views / "backup")
     machine.run("remove", "12.4")
     machine.run("prune")
@@ -76,7 +76,7 @@ def test_a_shim_that_is_a_copy_is_still_known_for_one(machine):
 def test_copies_that_an_earlier_release_made_go_with_their_last_view(machine):
     toolkits.register(machine, "12.4.131")
     mine = write(machine.store / "copies/1x2y3z4a5b6c7/mine.txt")
-    os.link(machine.store / "views/12.4.131/default/bin/nvcc.profile", mine.parent / "nvcc.profile")
+    os.link(machine.store / "views/12.4.1/default/bin/nvcc.profile", mine.parent / "nvcc.profile")
     machine.run("remove", "12.4")
     assert [path.name for path in mine.parent.glob("[!.]*")] == ["mine.txt"]
 
@@ -164,4 +164,4 @@ def test_prune_frees_the_views_of_what_the_site_has_removed(machine, site):
     machine.run("cudnn", "remove", "8.9.7", env={"CUDAENV_ROOT": site})
     machine.run("prune")
     assert not any(view.exists() for view in machine.views)
-    assert (machine.store / "views/12.2.140/cudnn-9.1.0").is_dir()
+    assert (machine.store / "views/12.2.2/cudnn-9.1.0").is_dir()

@@ -32,7 +32,7 @@ def as_an_earlier_release_wrote(file):
 
 @pytest.mark.parametrize("is_edited", [True, False])
 def test_a_copy_stays(machine, tree, is_edited):
-    shutil.copy(tree / "12.4.131", tree / "mine")
+    shutil.copy(tree / "12.4.1", tree / "mine")
     if is_edited:
         edit(tree / "mine")
     before = snapshot(tree)
@@ -43,14 +43,14 @@ def test_a_copy_stays(machine, tree, is_edited):
 @pytest.mark.parametrize("is_old", [False, True])
 def test_an_edit_is_neither_overwritten_nor_deleted(machine, tree, is_old):
     if is_old:
-        as_an_earlier_release_wrote(tree / "12.4.131")
-    edited = edit(tree / "12.4.131")
+        as_an_earlier_release_wrote(tree / "12.4.1")
+    edited = edit(tree / "12.4.1")
     said = export(machine, status=None)
-    assert (tree / "12.4.131").read_text() == edited
-    assert said.returncode == 1 and "has been changed" in said.stderr and "11.8.89" in said.stdout
+    assert (tree / "12.4.1").read_text() == edited
+    assert said.returncode == 1 and "has been changed" in said.stderr and "11.8.0" in said.stdout
     machine.run("remove", "12.4")
     export(machine)
-    assert (tree / "12.4.131").read_text() == edited
+    assert (tree / "12.4.1").read_text() == edited
 
 
 def test_an_earlier_releases_file_is_renewed_and_a_value_in_it_is_not_lost(machine, tree):
@@ -59,7 +59,7 @@ def test_an_earlier_releases_file_is_renewed_and_a_value_in_it_is_not_lost(machi
     before = snapshot(tree)
     for file in tree.iterdir():
         as_an_earlier_release_wrote(file)
-    edited = edit(tree / "12.4.131", 'setenv CUDA_HOME "', 'setenv CUDA_HOME "/mine')
+    edited = edit(tree / "12.4.1", 'setenv CUDA_HOME "', 'setenv CUDA_HOME "/mine')
     export(machine)
     assert snapshot(tree) == before
     assert [file.read_text() for file in machine.store.glob("set-aside/modulefiles/*")] == [edited]
@@ -85,7 +85,7 @@ def test_a_sites_modules_go_only_when_the_site_says_so(machine):
     with_site = {"CUDAENV_SITE": site["CUDAENV_ROOT"]}
     export(machine, env=with_site)
     export(machine)
-    assert sorted(os.listdir(machine.work / "cuda")) == ["11.8.89", "12.4.131"]
+    assert sorted(os.listdir(machine.work / "cuda")) == ["11.8.0", "12.4.1"]
     machine.run("remove", "11.8", env=site)
     export(machine, env=with_site)
-    assert os.listdir(machine.work / "cuda") == ["12.4.131"]
+    assert os.listdir(machine.work / "cuda") == ["12.4.1"]

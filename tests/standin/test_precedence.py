@@ -62,7 +62,7 @@ def compiling_project(folder):
 
 
 def sync(machine, folder, **options):
-    return machine.run("sync", "--yes", "--build", cwd=folder, status=None, **options)
+    return machine.run("sync", "--build", cwd=folder, status=None, **options)
 
 
 def test_sync_in_a_subfolder_keeps_to_the_pin_above(machine):

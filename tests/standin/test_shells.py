@@ -50,8 +50,8 @@ def test_a_thousand_switches_leave_path_no_longer(machine):
 def test_an_unmet_pin_warns_once_and_leaves_the_shims_in_front(machine, shell):
     toolkits.nvcc(machine.bin / "nvcc", "13.0.88")
     (machine.work / "unmet/sub").mkdir()
-    result = machine.script(shell, 'cd ten; cd ../unmet; cd sub; echo "[$CUDA_HOME]"; nvcc 2>/dev/null', status=1)
-    assert result.stdout == "[]\n"
+    result = machine.script(shell, 'cd ten; cd ../unmet; cd sub; echo "$CUDA_HOME"; nvcc 2>/dev/null', status=1)
+    assert result.stdout == f"{machine.store}/shims/missing-cuda\n"
     assert result.stderr.count("CUDA 11.8 is not registered") == 1
 
 

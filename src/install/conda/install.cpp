@@ -130,7 +130,7 @@ Path claim_compiler_folder(const Store& store, const Version& version) {
     for (int number = 2; !is_free(folder); ++number)
         folder = store.compilers() / fmt::format("gcc-{}-{}", version, number);
     make_folders(folder);
-    File::create(folder / claim).flush();
+    replace_file(folder / claim, "");
     return folder;
 }
 

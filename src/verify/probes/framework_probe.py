@@ -88,6 +88,14 @@ def with_onnxruntime(onnxruntime: Any, gpu: bool) -> Tuple[Matrix, Matrix]:
     return product[0, 0].tolist(), convolution[0, 0].tolist()
 
 
+def start(name: str) -> Any:
+    framework = importlib.import_module(name)
+    # ONNX Runtime finds the libraries of NVIDIA's wheels only this way.
+    if hasattr(framework, "preload_dlls"):
+        framework.preload_dlls()
+    return framework
+
+
 def is_right(name: str, gpu: bool) -> List[bool]:
     results = zip(globals()["with_" + name](importlib.import_module(name), gpu), on_the_cpu())
     flat: Any = [(sum(theirs, []), sum(ours, [])) for theirs, ours in results]
@@ -122,7 +130,7 @@ def main(name: str, answers: str, task: str) -> None:
         with open(answers, "a") as file:
             file.write(json.dumps(dict(facts, loaded=loaded_files())) + "\n")
 
-    answer(version=str(getattr(importlib.import_module(name), "__version__", "")))
+    answer(version=str(getattr(start(name), "__version__", "")))
     if task == "compute":
         answer(right=is_right(name, True))
     elif task == "build":
