@@ -24,6 +24,10 @@ struct Locations {
     Paths link_folders;
     Paths cmake_prefixes;
     Paths package_folders;  // for pkg-config
+    // Each may be empty. See store/guards.hpp.
+    Path compiler_guard;
+    Path header_guards;
+    Path library_guards;
 
     Path tools() const { return root / "bin"; }
 };
@@ -35,6 +39,13 @@ using PathEntries = std::vector<std::pair<std::string, Strings>>;
 // CPATH comes before those that CMake names.
 inline constexpr std::array header_variables{"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
 inline constexpr std::array root_variables{"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"};
+
+// nvcc, from 11.5 on, and Clang put these on their command lines. A selection sets them only if the user has not.
+inline constexpr const char* nvcc_flags_variable = "NVCC_APPEND_FLAGS";
+inline constexpr const char* clang_edits_variable = "CCC_OVERRIDE_OPTIONS";
+inline bool is_flags_variable(std::string_view name) {
+    return name == nvcc_flags_variable || name == clang_edits_variable;
+}
 
 // The environment of a selection, as data.
 struct Plan {

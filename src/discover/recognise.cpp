@@ -78,15 +78,6 @@ Paths version_headers(const Layout& layout) {
     return headers;
 }
 
-Version header_version(const Layout& layout) {
-    for (const auto& header : version_headers(layout)) {
-        const char* macro = name_of(header) == "cuda.h" ? "CUDA_VERSION" : "CUDART_VERSION";
-        const auto number = defined_number(File::open(header).read_at(0, std::size_t{64} << 10), macro);
-        if (number) return Version::from_cuda_number(*number);
-    }
-    return {};
-}
-
 std::string platform_of(const Layout& layout) {
     for (const auto& file : {layout.nvcc, layout.cudart}) {
         if (auto platform = binary_platform(file); !platform.empty()) return platform;
@@ -96,6 +87,15 @@ std::string platform_of(const Layout& layout) {
 }
 
 }  // namespace
+
+Version header_version(const Layout& layout) {
+    for (const auto& header : version_headers(layout)) {
+        const char* macro = name_of(header) == "cuda.h" ? "CUDA_VERSION" : "CUDART_VERSION";
+        const auto number = defined_number(File::open(header).read_at(0, std::size_t{64} << 10), macro);
+        if (number) return Version::from_cuda_number(*number);
+    }
+    return {};
+}
 
 std::optional<Toolkit> recognise_toolkit(const Layout& layout, const Knowledge& knowledge) {
     VersionEvidence evidence{

@@ -11,6 +11,8 @@ namespace cudaenv {
 std::optional<Toolkit> recognise_toolkit(const Layout& layout, const Knowledge& knowledge);
 
 bool has_headers(const Layout& layout);
+// The major.minor that they state. Empty when there are none.
+Version header_version(const Layout& layout);
 Strings missing_math_libraries(const Layout& layout, const Knowledge& knowledge);
 // The parts of a whole toolkit that are not there, such as "nvcc", "the headers" and "cuBLAS".
 Strings missing_parts(const Layout& layout, const Knowledge& knowledge);

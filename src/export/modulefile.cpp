@@ -20,6 +20,25 @@ std::string quote_for_tcl(std::string_view text) {
     return word + '"';
 }
 
+// A module cannot put back another CUDA that it took off CPATH, so it goes in front of it there. A compiler would
+// ignore that entry if the other two variables named it too.
+std::string lines_for_headers(const Paths& headers) {
+    return fmt::format(R"(set headers {}
+set rival 0
+if {{[info exists env(CPATH)]}} {{
+    foreach folder [split $env(CPATH) :] {{
+        if {{[file exists $folder/cuda_runtime.h] || [file exists $folder/cudnn.h]}} {{set rival 1}}
+    }}
+}}
+if {{$rival}} {{prepend-path CPATH $headers}}
+if {{!$rival || [module-info mode remove]}} {{
+    prepend-path C_INCLUDE_PATH $headers
+    prepend-path CPLUS_INCLUDE_PATH $headers
+}}
+)",
+                       quote_for_tcl(join(to_strings(headers), ":")));
+}
+
 }  // namespace
 
 std::string format_modulefile(const Activation& activation) {
@@ -40,21 +59,11 @@ std::string format_modulefile(const Activation& activation) {
                     quote_for_tcl(selection.title()));
     for (const auto& [name, value] : plan.values)
         text += value ? fmt::format("setenv {} {}\n", name, quote_for_tcl(*value)) : fmt::format("unsetenv {}\n", name);
-    for (const auto& [name, entries] : plan.prefixes)
-        text += fmt::format("prepend-path {} {}\n", name, quote_for_tcl(join(entries, {&list_separator, 1})));
-    if (activation.locations.headers.empty()) return text;
-    // A module cannot put back an entry that it took out, so it goes in front of it.
-    text += fmt::format(R"(if {{[info exists env(CPATH)]}} {{
-    foreach folder [split $env(CPATH) :] {{
-        if {{[file exists $folder/cuda_runtime_api.h] || [file exists $folder/cudnn.h]}} {{
-            prepend-path CPATH {}
-            break
-        }}
-    }}
-}}
-)",
-                        quote_for_tcl(join(to_strings(activation.locations.headers), ":")));
-    return text;
+    for (const auto& [name, entries] : plan.prefixes) {
+        if (std::ranges::count(header_variables, name) == 0)
+            text += fmt::format("prepend-path {} {}\n", name, quote_for_tcl(join(entries, {&list_separator, 1})));
+    }
+    return activation.locations.headers.empty() ? text : text + lines_for_headers(activation.locations.headers);
 }
 
 }  // namespace cudaenv

@@ -75,6 +75,7 @@ void plan_activation(const Context& context, Activation& activation) {
     activation.plan = plan_environment(locations, {context.store().shims(), activation.library_path}, base);
     activation.plan.project = activation.selection.request.project();
     hide_rival_headers(locations, base, activation.plan);
+    plan_guards(locations, base, activation.plan);
     Strings libraries{"cudart"};
     for (const auto& [name, build] : activation.selection.companions) libraries.push_back(lower(name));
     if (rival_in_system(locations, libraries, base)) put_libraries_first_for_clang(locations, base, activation.plan);

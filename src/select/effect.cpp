@@ -42,7 +42,7 @@ bool means_the_same(const std::string& name, const std::string& ours, const std:
 void check_values(const Plan& plan, const OwnFiles& own, const Variables& variables, Displacements& found) {
     for (const auto& [name, ours] : plan.values) {
         const std::string theirs = variables.get(name);
-        if (!ours) continue;
+        if (!ours || is_flags_variable(name)) continue;
         if (theirs.empty()) {
             found.push_back({Kind::absent, name, {}, name + " is not set"});
         } else if (!means_the_same(name, *ours, theirs, own)) {

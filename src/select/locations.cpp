@@ -3,9 +3,11 @@
 #include <thread>
 
 #include "discover/recognise.hpp"
+#include "discover/search.hpp"
 #include "platform/files.hpp"
 #include "select/build_settings.hpp"
 #include "store/cached_fields.hpp"
+#include "store/guards.hpp"
 #include "store/shims.hpp"
 #include "store/view.hpp"
 #include "store/view_plan.hpp"
@@ -60,6 +62,9 @@ void location_fields(auto& locations, auto field) {
     field("link-folder", locations.link_folders);
     field("cmake-prefix", locations.cmake_prefixes);
     field("package-folder", locations.package_folders);
+    field("compiler-guard", locations.compiler_guard);
+    field("header-guards", locations.header_guards);
+    field("library-guards", locations.library_guards);
 }
 
 std::string memo_text(const Path& file) {
@@ -120,6 +125,7 @@ Paths watched_sources(const Context& context, const Selection& selection) {
         // Writing into a file does not change its folder.
         watched.push_back(files_of(context.knowledge(), build).library);
     }
+    if (this_system.has_unix_builds) append(watched, sources_of_guards(system_root(context.variables())));
     return watched;
 }
 
@@ -186,6 +192,10 @@ void add_build_folders(const Path& view, Locations& locations) {
         locations.link_folders = {view / linking_prefix / "lib"};
         locations.cmake_prefixes = {view, view / linking_prefix};
         locations.package_folders = find_paths(view / linking_prefix, "pkgconfig");
+        if (is_file(view / compiler_guard)) locations.compiler_guard = view / compiler_guard;
+        const auto if_filled = [](const Path& folder) { return list_folder(folder).empty() ? Path() : folder; };
+        locations.header_guards = if_filled(view / fallback_guards / "include");
+        locations.library_guards = if_filled(view / fallback_guards / "lib");
     } else {
         locations.headers = find_paths(locations.root, "include");
         append(locations.headers, find_paths(locations.root, "include/cccl"));
@@ -229,9 +239,12 @@ Locations work_out(const Context& context, const Selection& selection, View mode
     Path view = view_in(context.store(), selection);
     try {
         // On Linux every selection has one, for its linking prefix.
-        if (mode == View::write && (needs_view || this_system.has_unix_builds))
-            write_view(context.store(), plan_view(toolkit, layout, shown, view, context.knowledge()), view,
-                       context.site_behind(selection), context.long_copy());
+        if (mode == View::write && (needs_view || this_system.has_unix_builds)) {
+            LinkTree tree = plan_view(toolkit, layout, shown, view, context.knowledge());
+            if (this_system.has_unix_builds)
+                add_guards(tree, toolkit, layout, system_root(context.variables()), context.knowledge());
+            write_view(context.store(), std::move(tree), view, context.site_behind(selection), context.long_copy());
+        }
     } catch (const Error&) {
         throw_if_interrupted();
         const auto shared = view_in_site(context, selection);

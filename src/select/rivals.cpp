@@ -42,6 +42,24 @@ void hide_rival_headers(const Locations& locations, const Variables& base, Plan&
     }
 }
 
+void plan_guards(const Locations& locations, const Variables& base, Plan& plan) {
+    // nvcc splits the variable at spaces, and its option at commas, and then passes the path through a shell.
+    const std::string header = locations.compiler_guard.string();
+    if (!header.empty() && header.find_first_of(" ,'\"\\$`") == std::string::npos && !base.find(nvcc_flags_variable))
+        plan.values.emplace_back(nvcc_flags_variable, "--pre-include=" + header);
+    for (auto& [name, entries] : plan.prefixes) {
+        const bool is_for_headers = std::ranges::count(header_variables, name) != 0;
+        const Path& guards = is_for_headers ? locations.header_guards : locations.library_guards;
+        if (guards.empty() || (!is_for_headers && name != "LIBRARY_PATH")) continue;
+        const auto has_a_guarded_file = [&](const Path& folder) {
+            return !is_the_systems(folder) && !is_a_toolkits_own(folder) &&
+                   std::ranges::any_of(list_folder(guards),
+                                       [&](const std::string& file) { return is_file(folder / file); });
+        };
+        if (std::ranges::none_of(base.folders(name), has_a_guarded_file)) entries.push_back(guards.string());
+    }
+}
+
 std::optional<Path> rival_in_system(const Locations& locations, const Strings& libraries, const Variables& variables) {
     for (const auto& ours : locations.link_folders) {
         for (const auto& folder : Strings{"usr/lib/" + host_architecture() + "-linux-gnu", "usr/lib64", "usr/lib"}) {

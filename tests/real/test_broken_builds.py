@@ -26,6 +26,7 @@ HALVES = "#include <cuda_fp16.h>\n__global__ void k(__half* p) { atomicAdd(p, *p
 )
 def test_a_broken_build_is_explained(tmp_path, real, source, flags, code, says):
     machine = Machine(tmp_path / "pc")
+    del machine.env["CUDAENV_SYSROOT"]  # the compiler searches the real /usr/local, where another CUDA may lie
     machine.run("add", real / "cuda-12.4")
     write(machine.work / "k.cu", source)
     built = machine.run("exec", "12.4", "--", "nvcc", "k.cu", *flags.split(), status=None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import libraries, toolkits
+from support import archives, libraries, toolkits
 from support.doctor import among, findings
 from support.machine import Machine, need, write
 
@@ -24,7 +24,6 @@ FILES = {
 TOOLS = {
     "cmake": ("cmake -B build", "cmake --build p/build"),
     "cmake again": ("cmake -B build", "touch p/CMakeLists.txt; cmake --build p/build"),
-    "meson": ("meson setup build", "ninja -C p/build"),
 }
 
 
@@ -49,11 +48,14 @@ def in_nvidia_s_layout(machine):
     return root
 
 
-def build_across(machine, real, tool):
-    configure, build = TOOLS[tool]
-    need(tool.split()[0])
+def write_project(machine):
     for name, text in FILES.items():
         write(machine.work / "p" / name, text)
+
+
+def build_across(machine, real, tool):
+    configure, build = TOOLS[tool]
+    write_project(machine)
     output = machine.script("bash", f"cd p && {configure} >&2 && cd .. && {build} && echo && p/build/main").stdout
     assert output.splitlines()[-1] == "12040 12040 12040 4"
     linked = re.findall(r"/[^\s()]*libcudart[^\s()]*", output)
@@ -63,6 +65,40 @@ def build_across(machine, real, tool):
 @pytest.mark.parametrize("tool", TOOLS)
 def test_it_builds_wholly_with_its_own_toolkit(machine, real, tool):
     build_across(machine, real, tool)
+
+
+def test_meson_which_calls_the_nvcc_on_path_stops_with_the_reason(machine):
+    need("meson")
+    write_project(machine)
+    stopped = machine.script("bash", "cd p && meson setup build && cd .. && ninja -C p/build", status=1)
+    assert "gives nvcc 12.9 the headers of another CUDA" in stopped.stdout
+    assert machine.script("bash", "cd p && ninja -C build >&2 && build/main").stdout == "12040 12040 12040 4"
+
+
+def test_a_makefile_that_names_another_toolkit_s_headers_stops_with_the_reason(machine, real):
+    write_project(machine)
+    write(machine.work / "p/Makefile", f"k.o:\n\tnvcc -I{real}/cuda-12.9/targets/x86_64-linux/include -c k.cu\n")
+    assert "gives nvcc 12.4 the headers of another CUDA" in machine.script("bash", "cd p && make", status=2).stderr
+
+
+def test_what_the_selection_lacks_is_not_taken_from_a_cuda_in_usr_local(machine, real):
+    """That CUDA is a stand-in. The real gcc is told where this machine's /usr/local lies."""
+    local = machine.sysroot / "usr/local"
+    toolkits.headers(local / "include", "13.0.88")
+    for name in ("cusparse.h", "nccl.h"):
+        write(local / "include" / name)
+    machine.spawn("gcc", "-shared", "-xc", "/dev/null", "-o", write(local / "lib/libcufft.so"))
+    machine.env["LIBRARY_PATH"] = "/nonexistent"
+
+    def build(header, flags="", status=0, **env):
+        write(machine.work / "p/a.c", f"#include <{header}>\nint main() {{}}\n")
+        command = f'cd p; LIBRARY_PATH="$LIBRARY_PATH:{local}/lib" gcc -idirafter {local}/include a.c {flags}'
+        return machine.script("bash", command, status=status, env=env).stderr
+
+    assert "cusparse.h: No such file in CUDA 12.4" in build("cusparse.h", status=1)
+    assert "-lcufft: No such file in CUDA 12.4" in build("stdio.h", "-lcufft", status=1)
+    build("nccl.h")
+    build("cusparse.h", C_INCLUDE_PATH=write(machine.folder / "mine/cusparse.h").parent)
 
 
 @pytest.mark.parametrize("variable", [None, "CPATH", "CPLUS_INCLUDE_PATH"])
@@ -102,7 +138,7 @@ def test_a_cache_entry_in_another_toolkit_is_reported_and_the_fix_ends_it(machin
     )
     assert str(other) in machine.script("bash", "cmake -B build", cwd=project).stderr
     if has_nccl:
-        libraries.add(machine, libraries.nccl())
+        libraries.add(machine, {"nccl.tar": archives.tar(libraries.nccl())})
         machine.project("p", "12.4\nnccl=2.22")
     [found] = among(findings(machine, cwd=project), "stale-cmake-cache")
     verify = "cudaenv verify --strict --compile-only"

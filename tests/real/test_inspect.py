@@ -14,6 +14,7 @@ def registered(machine, real):
     for cuda in ("10.0", "10.2"):
         machine.run("add", real / f"cuda-{cuda}")
     machine.env["LD_LIBRARY_PATH"] = real / "driver-535"
+    del machine.env["CUDAENV_SYSROOT"]  # ldd reads the machine's own ld.so.cache
 
 
 def by_ldd(machine, real):
@@ -41,7 +42,6 @@ def test_under_10_2_each_library_is_the_file_that_ldd_names(machine, real):
 
 def test_under_10_0_what_is_missing_is_what_ldd_misses(machine, real):
     machine.run("global", "10.0")
-    del machine.env["CUDAENV_SYSROOT"]  # ldd reads the machine's own ld.so.cache
     report = machine.json("inspect", real / "cupy-cuda102", status=None)
     assert report["needs"]["cuda"] == ["10.2"]
     assert required(report) == by_ldd(machine, real)

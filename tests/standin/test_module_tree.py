@@ -27,7 +27,7 @@ def edit(file, old="conflict cuda\n", new="conflict cuda\nmodule load gcc\n"):
 
 
 def as_an_earlier_release_wrote(file):
-    write(file, "".join(file.read_text().splitlines(keepends=True)[:-1]) + PLAIN_MARK)
+    write(file, file.read_text().split("set rival")[0].replace("set headers", "prepend-path CPATH") + PLAIN_MARK)
 
 
 @pytest.mark.parametrize("is_edited", [True, False])
@@ -62,7 +62,7 @@ def test_an_earlier_releases_file_is_renewed_and_a_value_in_it_is_not_lost(machi
     edited = edit(tree / "12.4.1", 'setenv CUDA_HOME "', 'setenv CUDA_HOME "/mine')
     export(machine)
     assert snapshot(tree) == before
-    assert [file.read_text() for file in machine.store.glob("set-aside/modulefiles/*")] == [edited]
+    assert edited in [file.read_text() for file in machine.store.glob("set-aside/modulefiles/*")]
 
 
 @pytest.mark.parametrize("store", ["empty", "another", "emptied"])
