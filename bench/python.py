@@ -4,8 +4,9 @@ from support.machine import Machine, write
 
 
 def measure_inspecting(machine: Machine) -> None:
-    inspect = (machine.program, "inspect", PARTS / "torch", "--gpu", "8.0")
-    dump = (PARTS / "cuobjdump/bin/cuobjdump", "-lelf", "-lptx", PARTS / "torch/lib/libtorch_cuda.so")
+    inspect = (machine.program, "inspect", PARTS / "torch-2.5", "--gpu", "8.0")
+    library = next(PARTS.glob("torch-2.5/lib/*/site-packages/torch/lib/libtorch_cuda.so"))
+    dump = (PARTS / "cuobjdump/bin/cuobjdump", "-lelf", "-lptx", library)
     seconds = medians(
         {"ours": slow_work(lambda: machine.spawn(*inspect)), "theirs": slow_work(lambda: machine.spawn(*dump))},
         rounds=3,
