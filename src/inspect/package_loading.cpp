@@ -67,8 +67,11 @@ Strings opened_names(const PythonPackage& package, const Imports& imports, const
     Strings opened{system.driver_library};
     if (std::ranges::none_of(imports, is_toolkits)) {
         const Version series = series_of(record, names.knowledge());
-        for (const auto& component : package.facts.texts("opens"))
-            opened.push_back(library_file_name(names.knowledge(), component, series, system));
+        for (const auto& component : package.facts.texts("opens")) {
+            const Version last = Version::leading(package.facts["opens_until"].text_or(component));
+            if (last.empty() || series[0] <= last[0])
+                opened.push_back(library_file_name(names.knowledge(), component, series, system));
+        }
     }
     const Version cudnn = record.with.get(cudnn_name);
     const auto is_cudnns = [](const std::string& name) { return cudnn_kind().owns(name); };

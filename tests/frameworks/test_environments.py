@@ -69,7 +69,7 @@ def test_a_whole_environment_passes_and_keeps_its_own_libraries_under_a_pin(mach
     built_with = WHOLE[part][0]
     write(machine.work / ".cuda-version", "13.0" if built_with.startswith("13") else "12.4")
     active = {"VIRTUAL_ENV": real / part, "LD_LIBRARY_PATH": real / "driver-535"}
-    report = machine.json("inspect", real / part, env=active)
+    report = machine.json("inspect", real / part, "--gpu", "7.5", "--driver", "595.45", env=active)
     assert report["built_with"] == built_with and report["needs"]["brings_own_cuda"]
     # The driver finds no GPU, and may be too old.
     found = {code for code in codes(findings(machine, env=active)) if not code.startswith(("driver-", "no-gpu"))}
@@ -109,7 +109,7 @@ def test_tensorflow_1_15_needs_10_0_and_gets_it_when_linked_and_in_jupyter(machi
     machine.run("global", "10.2")
     assert "environment-needs-other-cuda" in codes(findings(machine, env={"VIRTUAL_ENV": real / part}))
     machine.run("local", "--for", real / part)
-    mapped = wheels.assert_inspect_agrees(machine, real, part, "cudart", "cublas", "cufft", "cudnn")
+    mapped = wheels.assert_inspect_agrees(machine, real, part, "cudart", "cublas", "cufft", "curand", "cudnn")
     machine.run("verify", "--for", real / part, status=3)
 
     python = wheels.linked_copy(machine, real, part, machine.folder / "venv")
@@ -119,6 +119,12 @@ def test_tensorflow_1_15_needs_10_0_and_gets_it_when_linked_and_in_jupyter(machi
     ask = KERNEL.format(wheels.LOADS[part] + wheels.MAPS)
     output = machine.spawn(real / part / "bin/python", "-c", ask, env={"JUPYTER_PATH": machine.folder / "jupyter"})
     assert wheels.by_library(json.loads(output.stdout.splitlines()[-1])) == mapped
+
+
+def test_a_recent_tensorflow_is_not_said_to_need_curand(machine, real):
+    part = "tensorflow-2.22"
+    assert "curand" not in wheels.loaded(machine, real / part / "bin/python", part=part)
+    assert not any("curand" in one["name"] for one in machine.json("inspect", real / part)["libraries"])
 
 
 def test_onnx_runtime_s_user_is_told_to_preload(machine, real):
