@@ -1,6 +1,6 @@
 # What is installed, and where each shell looks for its completions.
 install(TARGETS cudaenv cudaenv-shim)
-install(FILES README.md README.zh-CN.md TYPE DOC)
+install(FILES README.md README.zh-CN.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md)
 install(FILES completions/cudaenv.ps1 DESTINATION ${CMAKE_INSTALL_DATADIR}/cudaenv)
 

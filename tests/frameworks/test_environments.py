@@ -137,7 +137,7 @@ def test_jax_builds_an_extension(machine, real):
     assert stages(report)["build"]["status"] == "passed"
 
 
-@pytest.mark.parametrize("part", ["torch-1.12", "torch-2.16", "tensorflow-1.15", "tensorflow-2.22", "jax", "onnxruntime"])
+@pytest.mark.parametrize("part", [part for part in wheels.LOADS if not part.startswith("cupy")])
 def test_the_probes_own_computation_is_right_on_the_cpu(machine, real, part):
     ask = f"import framework_probe; print(framework_probe.is_right({part.split('-')[0]!r}, False))"
     env = {"PYTHONPATH": SOURCE / "src/verify/probes", "JAX_PLATFORMS": "cpu"}

@@ -26,7 +26,8 @@ int in_cu(), nvcc();
 static PyModuleDef definition{PyModuleDef_HEAD_INIT, "ops"};
 PyMODINIT_FUNC PyInit_ops() {
     PyObject* module = PyModule_Create(&definition);
-    PyModule_AddObject(module, "got", Py_BuildValue("iiii", CUDART_VERSION, in_cu(), nvcc(), c10::cuda::device_count()));
+    const int gpus = c10::cuda::device_count();
+    PyModule_AddObject(module, "got", Py_BuildValue("iiii", CUDART_VERSION, in_cu(), nvcc(), gpus));
     return module;
 }
 """,

@@ -21,7 +21,7 @@ int main() {
     std::printf("%d %s", CUDART_VERSION, library.dli_fname);
 }
 """
-CMAKE = "cmake_minimum_required(VERSION 3.20)\nset(CMAKE_CUDA_ARCHITECTURES 80)\nset(CMAKE_CUDA_RUNTIME_LIBRARY Shared)\n"
+CMAKE = "cmake_minimum_required(VERSION 3.20)\nset(CMAKE_CUDA_RUNTIME_LIBRARY Shared)\n"
 WITH_CMAKE = "cmake -B build >&2 && cmake --build build >&2 && cp build/main ."
 BUILDS = {
     "nvcc": ("nvcc -cudart shared main.cu -o main", ""),

@@ -121,7 +121,7 @@ def test_a_shell_that_the_released_program_set_up_is_undone_exactly(turns, machi
     assert {name: undone.get(name) for name in names} == {name: expected.get(name) for name in names}
 
 
-def test_the_released_program_leaves_a_store_with_another_library_alone_until_that_is_gone(machine, old):
+def test_a_program_of_format_1_leaves_a_store_with_another_library_alone_until_that_is_gone(machine, old):
     toolkits.register(machine, "12.4.131")
     libraries.add(machine, {"n.tar": archives.tar(libraries.nccl())})
     before = (machine.store / "registry.toml").read_text()

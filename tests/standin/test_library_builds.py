@@ -71,7 +71,10 @@ def test_cudnn_is_asked_when_the_names_give_only_the_major(machine):
 
 def test_a_library_that_says_nothing_goes_by_the_flag(machine):
     for cuda in ("12.4", "12.9"):
-        entries = {name: entry + cuda.encode() if "libnvinfer.so.10." in name else entry for name, entry in libraries.tensorrt().items()}
+        entries = {
+            name: entry + cuda.encode() if "libnvinfer.so.10." in name else entry
+            for name, entry in libraries.tensorrt().items()
+        }
         add(machine, {"t.tar": archives.tar(entries)}, "--cuda", cuda)
     ends = [file.read_bytes()[-4:] for file in sorted(machine.store.glob("libraries/*/lib/libnvinfer.so.10.14.1"))]
     assert ends == [b"12.4", b"12.9"]

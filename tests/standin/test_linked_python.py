@@ -101,6 +101,18 @@ def test_verify_for_explains_a_failure_and_ends_a_hang(machine, venv, torch):
     )
 
 
+def test_verify_for_does_not_blame_a_harmless_line(machine, venv, torch):
+    write(torch.with_name("__init__.py"), "print('successful NUMA node read from SysFS'); raise SystemExit(1)")
+    failed = stages(machine.json("verify", "--for", venv, status=1))["import"]
+    assert failed["detail"] == "import torch: it failed"
+
+
+def test_verify_for_keeps_jax_from_taking_the_gpu_s_memory(machine, venv, torch):
+    write(torch.with_name("__init__.py"), "import os; __version__ = os.environ['XLA_PYTHON_CLIENT_PREALLOCATE']")
+    report = machine.json("verify", "--for", venv, env={"XLA_PYTHON_CLIENT_PREALLOCATE": "true"}, status=3)
+    assert stages(report)["import"]["detail"] == "torch false"
+
+
 def test_the_pin_for_an_environment_does_not_depend_on_the_toolkits(machine, venv, packages):
     write(packages / "tensorflow/python/platform/build_info.py", "cuda_version = '11.2'\ncudnn_version = '8'\n")
     toolkits.register_cudnn(machine, "8.9.7", "11")

@@ -41,7 +41,8 @@ def test_a_link_to_a_real_pin_selects(machine, spec):
 
 @pytest.mark.parametrize("argument", [".", "requirements.txt"])
 @pytest.mark.parametrize(
-    "line", ["-r ../elsewhere", "-c ../elsewhere", '-r "{}/elsewhere"', "-r file:../elsewhere", "-r a", "-r b/elsewhere"]
+    "line",
+    ["-r ../elsewhere", "-c ../elsewhere", '-r "{}/elsewhere"', "-r file:../elsewhere", "-r a", "-r b/elsewhere"],
 )
 def test_an_include_stays_inside(machine, line, argument):
     write(machine.home / "elsewhere", f"torch==2.4.0+{PRIVATE}\n")

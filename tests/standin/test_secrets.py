@@ -71,7 +71,8 @@ def test_a_log_is_quoted_without_its_secret(machine, line, address):
 
 @pytest.mark.parametrize(
     "address",
-    ["bob:{0}@{1}", "{0}@{1}", "http:/bob:{0}@{1}", "http://bob:a {0}@{1}", "http://bob:{0}/a@{1}", "http://{1}/?k={0}"],
+    ["bob:{0}@{1}", "{0}@{1}", "http:/bob:{0}@{1}", "http://bob:a {0}@{1}", "http://bob:{0}/a@{1}"]
+    + ["http://{1}/?k={0}"],
 )
 def test_a_mirrors_secret_is_masked(machine, unused_port, address):
     env = {"CUDAENV_MIRROR": address.format(SECRET, f"127.0.0.1:{unused_port}")}

@@ -30,7 +30,7 @@ def by_library(files):
     """Such as {"cudart": {FILE}}, for NVIDIA's libraries."""
     found = {}
     for file in files:
-        if name := re.match(r"lib(cudart|cublas|cufft|curand|cudnn|nccl|nvrtc)(-[0-9a-f]{8})?\.so", os.path.basename(file)):
+        if name := re.search(r"/lib(cudart|cublas|cufft|curand|cudnn|nccl|nvrtc)(-[0-9a-f]{8})?\.so[.\d]*$", file):
             found.setdefault(name[1], set()).add(os.path.realpath(file))
     return found
 
