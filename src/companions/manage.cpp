@@ -86,6 +86,7 @@ std::vector<AddedCompanion> isolate(const Context& context, const CompanionKinds
 
     Transaction transaction(context.store());
     std::vector<AddedCompanion> added;
+    added.reserve(builds.size());
     for (auto& build : builds) added.push_back(register_tree(context, transaction, std::move(build)));
     if (std::ranges::any_of(added, [](const AddedCompanion& one) { return one.outcome != Outcome::unchanged; }))
         transaction.commit();

@@ -122,6 +122,13 @@ struct Block {
     BlockLines body;
     BlockLine last;
     bool is_whole = false;  // it has every line of a form. Otherwise it has some, and nothing of the user's
+
+    // In this order, an edit of one does not move the next.
+    BlockLines own_lines_from_last() const {
+        BlockLines lines(body.rbegin(), body.rend());
+        std::erase_if(lines, std::not_fn(&BlockLine::is_ours));
+        return lines;
+    }
 };
 
 // Returns how many lines of the form it has found, in their order.
@@ -243,13 +250,12 @@ std::string with_block(const std::optional<std::string>& content, const std::str
     } else if (!block->is_whole) {
         file.replace(block->first.end, block->last.start, lines);
     } else {
-        // Each line takes the place of its like, from the end, so that the user's stay where they are.
+        // Each line takes the place of its like, so that the user's stay where they are.
         Strings fresh = split(lines.substr(0, lines.size() - 1), '\n');
         if (std::ranges::count_if(block->body, &BlockLine::is_ours) != std::ssize(fresh))
             throw entangled(text, block->body.front());
-        for (auto line = block->body.rbegin(); line != block->body.rend(); ++line) {
-            if (!line->is_ours) continue;
-            file.replace(line->start, line->end, fresh.back() + "\n");
+        for (const auto& line : block->own_lines_from_last()) {
+            file.replace(line.start, line.end, fresh.back() + "\n");
             fresh.pop_back();
         }
     }
@@ -263,8 +269,8 @@ std::optional<std::string> without_block(const std::string& content) {
     if (!block) return content;
     require_separable(text, *block);
     remove_marker(file, block->last, std::string(block_end));
-    for (auto line = block->body.rbegin(); line != block->body.rend(); ++line) {
-        if (line->is_ours) file.replace(line->start, line->end, "");
+    for (const auto& line : block->own_lines_from_last()) {
+        file.replace(line.start, line.end, "");
     }
     remove_marker(file, block->first, std::string(block_start));
 

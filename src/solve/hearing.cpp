@@ -165,6 +165,13 @@ auto order_of(const Claim& claim) {
                       goes_later, !in_line_order && claim.turn == Claim::Turn::index);
 }
 
+void tidy_claims_of_file(Claims& claims, FileKind kind, const System& system) {
+    if (kind == FileKind::lock) drop_ambiguous(claims, system);
+    if (kind != FileKind::instructions) return drop_cpu_builds(claims);
+    std::ranges::stable_sort(claims, {},
+                             [](const Claim& claim) { return std::pair(claim.statement.line, claim.turn); });
+}
+
 }  // namespace
 
 Hearing hear_project(const Knowledge& knowledge, const Project& project, const Groups& groups, const System& system) {
@@ -183,11 +190,7 @@ Hearing hear_project(const Knowledge& knowledge, const Project& project, const G
                 if (holds_here(claim, project, values, hearing)) claims.push_back(std::move(claim));
             }
         }
-        if (file.kind == FileKind::lock) drop_ambiguous(claims, system);
-        if (file.kind != FileKind::instructions) drop_cpu_builds(claims);
-        if (file.kind == FileKind::instructions)
-            std::ranges::stable_sort(claims, {},
-                                     [](const Claim& claim) { return std::pair(claim.statement.line, claim.turn); });
+        tidy_claims_of_file(claims, file.kind, system);
         append(hearing.claims, claims);
         if (hearing.claims.size() > most_claims) throw too_many_claims();
     }
