@@ -11,7 +11,22 @@ function __cudaenv_hook --on-event fish_prompt --on-variable PWD
     if test $__cudaenv_occasion = start; and not status stack-trace | string match -qr 'config\.fish|conf\.d/'
         set -g __cudaenv_occasion hook
     end
+    __cudaenv_wrap conda mamba micromamba
     return $last_status
+end
+
+# No prompt comes in the middle of `conda activate env; and make`.
+function __cudaenv_wrap
+    for name in $argv
+        if functions -q $name; and not functions $name | string match -q '*__cudaenv_hook*'
+            functions -e __cudaenv_earlier_$name
+            functions -c $name __cudaenv_earlier_$name
+            function $name -V name
+                __cudaenv_earlier_$name $argv; or return
+                __cudaenv_hook
+            end
+        end
+    end
 end
 
 function cudaenv

@@ -8,7 +8,18 @@ __cudaenv_hook() {
     fi
     # More lines of the start-up file may follow, so the start lasts until the first call from outside it.
     [[ :$ZSH_EVAL_CONTEXT: == *:file:* ]] || __cudaenv_start=
+    __cudaenv_wrap conda mamba micromamba
     return $last_status
+}
+
+# No prompt comes in the middle of `conda activate env && make`.
+__cudaenv_wrap() {
+    local name
+    for name; do
+        (( ${+functions[$name]} )) && [[ ${functions[$name]} != *__cudaenv_hook* ]] || continue
+        functions[__cudaenv_earlier_$name]=${functions[$name]}
+        functions[$name]="__cudaenv_earlier_$name \"\$@\" || return; __cudaenv_hook"
+    done
 }
 
 # zsh skips the hooks that follow one that fails.
@@ -43,8 +54,12 @@ chpwd_functions=(${chpwd_functions[@]:#__cudaenv_event} __cudaenv_event)
 __cudaenv_event
 
 # `zsh -ic make` shows no prompt, so its first command ends the start.
-if [[ -n $__cudaenv_start && ( -n ${ZSH_EXECUTION_STRING-} || -n ${ZSH_SCRIPT-} ) ]] && (( ! $+functions[TRAPDEBUG] )); then
-    TRAPDEBUG() {
-        [[ -z $__cudaenv_start || :$ZSH_EVAL_CONTEXT: == *:file:* ]] || __cudaenv_event
+if [[ -n $__cudaenv_start && -n ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-} && ${functions[TRAPDEBUG]-} != *__cudaenv_* ]]; then
+    __cudaenv_users_trap=${functions[TRAPDEBUG]-}
+    functions[TRAPDEBUG]='__cudaenv_end_start'$'\n'$__cudaenv_users_trap
+    __cudaenv_end_start() {
+        [[ -n $__cudaenv_start && :$ZSH_EVAL_CONTEXT: != *:file:* ]] || return 0
+        __cudaenv_event
+        [[ -n $__cudaenv_users_trap ]] || unfunction TRAPDEBUG
     }
 fi

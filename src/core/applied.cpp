@@ -95,6 +95,13 @@ void put_back(const Strings& record, Variables& variables) {
     variables.set_entries(record[1], entries);
 }
 
+// The user has added flags beside the selection's own.
+void take_out_guard(Variables& variables) {
+    Strings words = split(variables.get(nvcc_flags_variable), ' ');
+    const auto is_guard = [](const std::string& word) { return matches_pattern("--pre-include=*/same-cuda.h", word); };
+    if (std::erase_if(words, is_guard) > 0) variables.set(nvcc_flags_variable, join(words, " "));
+}
+
 }  // namespace
 
 void apply_plan(const Plan& plan, Variables& variables) {
@@ -150,6 +157,8 @@ void undo_receipt(std::string_view receipt, Variables& variables) {
         if (record[0] == "hidden") put_back(record, variables);
         if (record[0] == "value" && quick_hash(pack_value(variables.find(record[1]))) == record[2]) {
             variables.set(record[1], unpack_value(record[3]));
+        } else if (record[1] == nvcc_flags_variable) {
+            take_out_guard(variables);
         }
     }
 }

@@ -28,6 +28,7 @@ struct Locations {
     Path compiler_guard;
     Path header_guards;
     Path library_guards;
+    Path cmake_guards;
 
     Path tools() const { return root / "bin"; }
 };
@@ -40,7 +41,7 @@ using PathEntries = std::vector<std::pair<std::string, Strings>>;
 inline constexpr std::array header_variables{"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
 inline constexpr std::array root_variables{"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"};
 
-// nvcc, from 11.5 on, and Clang put these on their command lines. A selection sets them only if the user has not.
+// nvcc, from 11.5 on, and Clang put these on their command lines.
 inline constexpr const char* nvcc_flags_variable = "NVCC_APPEND_FLAGS";
 inline constexpr const char* clang_edits_variable = "CCC_OVERRIDE_OPTIONS";
 inline bool is_flags_variable(std::string_view name) {

@@ -65,6 +65,7 @@ void location_fields(auto& locations, auto field) {
     field("compiler-guard", locations.compiler_guard);
     field("header-guards", locations.header_guards);
     field("library-guards", locations.library_guards);
+    field("cmake-guards", locations.cmake_guards);
 }
 
 std::string memo_text(const Path& file) {
@@ -196,6 +197,7 @@ void add_build_folders(const Path& view, Locations& locations) {
         const auto if_filled = [](const Path& folder) { return list_folder(folder).empty() ? Path() : folder; };
         locations.header_guards = if_filled(view / fallback_guards / "include");
         locations.library_guards = if_filled(view / fallback_guards / "lib");
+        if (!if_filled(view / cmake_guards / "lib").empty()) locations.cmake_guards = view / cmake_guards;
     } else {
         locations.headers = find_paths(locations.root, "include");
         append(locations.headers, find_paths(locations.root, "include/cccl"));

@@ -45,9 +45,13 @@ void hide_rival_headers(const Locations& locations, const Variables& base, Plan&
 void plan_guards(const Locations& locations, const Variables& base, Plan& plan) {
     // nvcc splits the variable at spaces, and its option at commas, and then passes the path through a shell.
     const std::string header = locations.compiler_guard.string();
-    if (!header.empty() && header.find_first_of(" ,'\"\\$`") == std::string::npos && !base.find(nvcc_flags_variable))
-        plan.values.emplace_back(nvcc_flags_variable, "--pre-include=" + header);
+    if (!header.empty() && header.find_first_of(" ,'\"\\$`") == std::string::npos) {
+        const std::string flags = base.get(nvcc_flags_variable) + " --pre-include=" + header;
+        plan.values.emplace_back(nvcc_flags_variable, trim(flags));
+    }
     for (auto& [name, entries] : plan.prefixes) {
+        if (name == "CMAKE_PREFIX_PATH" && !locations.cmake_guards.empty())
+            entries.push_back(locations.cmake_guards.string());
         const bool is_for_headers = std::ranges::count(header_variables, name) != 0;
         const Path& guards = is_for_headers ? locations.header_guards : locations.library_guards;
         if (guards.empty() || (!is_for_headers && name != "LIBRARY_PATH")) continue;

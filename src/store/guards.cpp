@@ -1,6 +1,7 @@
 #include "store/guards.hpp"
 
 #include "discover/recognise.hpp"
+#include "knowledge/libraries.hpp"
 #include "platform/files.hpp"
 #include "platform/host.hpp"
 
@@ -35,23 +36,26 @@ public:
         : home_(real_path(prefix / "include" / runtime_header).parent_path().parent_path()),
           is_linked_in_(!is_same_file(home_, prefix)),
           companions_(companion_kinds(knowledge)),
-          math_(knowledge.texts("layouts", "math_libraries", "names")) {}
+          knowledge_(knowledge) {}
 
-    // A cuDNN that the system has installed may be for any CUDA. One inside that toolkit is for that one.
+    bool is_companions(const Path& file) const {
+        return std::ranges::any_of(companions_, [&](const CompanionKind& kind) { return kind.owns(name_of(file)); });
+    }
+
     bool supplies(const Path& file) const {
+        // A cuDNN that the system has installed may be for any CUDA. One inside that toolkit is for that one.
+        if (is_companions(file)) return is_linked_in_ && is_within(real_path(file), home_);
         const std::string name = name_of(file);
-        if (std::ranges::any_of(companions_, [&](const CompanionKind& kind) { return kind.owns(name); }))
-            return is_linked_in_ && is_within(real_path(file), home_);
-        return std::ranges::any_of(math_, [&](const std::string& library) {
-            return matches_any({lower(library) + "*.h", "lib" + lower(library) + "*.so"}, name);
-        });
+        // NVML is the driver's, so its header serves every toolkit.
+        return name.ends_with(".h") ? is_cuda_header(knowledge_, name) && name != "nvml.h"
+                                    : is_cuda_library(knowledge_, name);
     }
 
 private:
     Path home_;
     bool is_linked_in_;
     CompanionKinds companions_;
-    Strings math_;
+    const Knowledge& knowledge_;
 };
 
 void add_fallback_guards(LinkTree& view, const Toolkit& toolkit, const Path& prefix, const Knowledge& knowledge) {
@@ -67,12 +71,14 @@ void add_fallback_guards(LinkTree& view, const Toolkit& toolkit, const Path& pre
             fmt::format("#error \"{}: {}\"\n", name, reason);
     }
     for (const auto& folder : linker_folders(prefix)) {
-        for (const auto& file : find_paths(folder, "lib*.so")) {
+        for (const auto& file : find_paths(folder, "lib*")) {
             const std::string name = name_of(file);
-            if (view.links.contains("lib64/" + name) || !cuda.supplies(file)) continue;
+            if (!matches_any({"*.so", "*.a"}, name) || view.links.contains("lib64/" + name) || !cuda.supplies(file))
+                continue;
             // A linker script, whose input is named so that the linker's message says it all.
-            view.texts[fmt::format("{}/lib/{}", fallback_guards, name)] =
-                fmt::format("INPUT(\"-l{}: {}\")\n", before(name.substr(3), ".so"), reason);
+            const std::string script = fmt::format("INPUT(\"-l{}: {}\")\n", file.stem().string().substr(3), reason);
+            view.texts[fmt::format("{}/lib/{}", fallback_guards, name)] = script;
+            if (!cuda.is_companions(file)) view.texts[fmt::format("{}/lib/{}", cmake_guards, name)] = script;
         }
     }
 }

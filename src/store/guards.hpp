@@ -11,6 +11,8 @@ inline constexpr const char* compiler_guard = "linking/same-cuda.h";
 // Compilers end their search in /usr/local and /usr. Its include/ and lib/ stand in for what only another CUDA has
 // there.
 inline constexpr const char* fallback_guards = "linking/guards";
+// CMake links by full paths. This prefix has no companions, since it comes before the hints that a project is given.
+inline constexpr const char* cmake_guards = "linking/guards/cmake";
 
 // `system` is the root of the file system.
 void add_guards(LinkTree& view, const Toolkit& toolkit, const Layout& layout, const Path& system,

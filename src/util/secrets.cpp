@@ -11,11 +11,11 @@ constexpr auto nowhere = std::string_view::npos;
 
 // The @ that ends the user and the password, in an address with no scheme.
 std::size_t end_of_login(std::string_view address) {
-    const std::string_view host = before(address, "/");
-    if (contains(host, "@")) return host.rfind('@');
+    const std::size_t login = before(address, "/").rfind('@');
+    const std::string_view host = before(address, "/").substr(login + 1);
     // A password may hold a slash, and then looks like a port. After a real port, an @ names a revision.
     const bool has_port = parse_number(after(host, ":")) && (contains(host, ".") || host.starts_with("localhost:"));
-    return contains(host, ":") && !has_port ? address.rfind('@') : nowhere;
+    return contains(host, ":") && !has_port ? address.rfind('@') : login;
 }
 
 std::string without_login(std::string_view address) {

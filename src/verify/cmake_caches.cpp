@@ -126,11 +126,12 @@ private:
 
     bool is_in_a_toolkit(const Entry& entry) const {
         const std::string name = name_of(entry.path);
-        // /usr and a conda environment hold much else, and the driver's library belongs to no toolkit.
+        // Any toolkit's stub of the driver will do, since the real driver is loaded.
+        if (name.starts_with("libcuda.") || name.starts_with("libnvidia-")) return false;
+        // /usr and a conda environment hold much else.
         const bool is_of_cuda =
-            companion_of(entry) ||
-            (is_folder(entry.path) ? lower(entry.key).starts_with("cuda")
-                                   : is_cuda_library(context_.knowledge(), name) && !name.starts_with("libcuda."));
+            companion_of(entry) || (is_folder(entry.path) ? lower(entry.key).starts_with("cuda")
+                                                          : is_cuda_library(context_.knowledge(), name));
         for (Path at = entry.path; at.has_relative_path(); at = at.parent_path()) {
             if (is_file(at / view_marker)) return true;
             if (const auto layout = read_layout(at, context_.knowledge())) {

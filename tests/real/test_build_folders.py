@@ -81,11 +81,27 @@ def test_a_makefile_that_names_another_toolkit_s_headers_stops_with_the_reason(m
     assert "gives nvcc 12.4 the headers of another CUDA" in machine.script("bash", "cd p && make", status=2).stderr
 
 
+def test_the_user_s_flags_for_nvcc_stay_and_no_guard_is_left_behind(machine):
+    show = "echo $NVCC_APPEND_FLAGS"
+    script = f'cd p; NVCC_APPEND_FLAGS+=" -DLATER"; cd ..; {show}; cudaenv use system; {show}'
+    moved, left = machine.script("bash", script, env={"NVCC_APPEND_FLAGS": "-DFIRST"}).stdout.splitlines()
+    assert re.fullmatch(r"-DFIRST -DLATER --pre-include=\S*/12\.9\.1/\S*", moved) and left == "-DFIRST -DLATER"
+
+
+def test_a_clean_build_folder_passes_on_the_real_system(machine, real):
+    """CMake caches each library that it finds, and this machine may have another CUDA in /usr/local."""
+    del machine.env["CUDAENV_SYSROOT"]
+    machine.env["CUDAENV_ROOT"] = machine.folder / "store"
+    machine.run("add", real / "cuda-12.4")
+    write_project(machine)
+    machine.script("bash", "cd p && cmake -B build && cudaenv verify --strict --compile-only")
+
+
 def test_what_the_selection_lacks_is_not_taken_from_a_cuda_in_usr_local(machine, real):
     """That CUDA is a stand-in. The real gcc is told where this machine's /usr/local lies."""
     local = machine.sysroot / "usr/local"
     toolkits.headers(local / "include", "13.0.88")
-    for name in ("cusparse.h", "nccl.h"):
+    for name in ("cusparse.h", "nvrtc.h", "nccl.h"):
         write(local / "include" / name)
     machine.spawn("gcc", "-shared", "-xc", "/dev/null", "-o", write(local / "lib/libcufft.so"))
     machine.env["LIBRARY_PATH"] = "/nonexistent"
@@ -97,7 +113,16 @@ def test_what_the_selection_lacks_is_not_taken_from_a_cuda_in_usr_local(machine,
 
     assert "cusparse.h: No such file in CUDA 12.4" in build("cusparse.h", status=1)
     assert "-lcufft: No such file in CUDA 12.4" in build("stdio.h", "-lcufft", status=1)
+    assert "nvrtc.h: No such file in CUDA 12.4" in build("nvrtc.h", status=1)
     build("nccl.h")
+    write(
+        machine.work / "p/CMakeLists.txt",
+        f"{CMAKE}list(APPEND CMAKE_SYSTEM_PREFIX_PATH {local})\nproject(k C)\nfind_package(CUDAToolkit REQUIRED)\n"
+        "add_executable(main main.c)\ntarget_link_libraries(main CUDA::cufft)\n",
+    )
+    write(machine.work / "p/main.c", "int main() {}\n")
+    stopped = machine.script("bash", "cd p; cmake -B build && cmake --build build", status=2)
+    assert "-lcufft: No such file in CUDA 12.4" in stopped.stderr
     build("cusparse.h", C_INCLUDE_PATH=write(machine.folder / "mine/cusparse.h").parent)
 
 

@@ -13,6 +13,7 @@ ADDRESSES = {
     "long token": f"https://aws:{SECRET * 200}@host.invalid/whl/cu121",
     "odd password": f"https://bob@corp:{SECRET};{SECRET}&cu118={SECRET}@host.invalid/whl/cu121",
     "slash": f"https://bob:{SECRET}/{SECRET}@host.invalid/whl/cu121",
+    "mail and slash": f"https://bob@corp.invalid:p/{SECRET}@host.invalid/whl/cu121",
     "conda's token": f"https://host.invalid/t/{SECRET}/whl/cu121",
 }
 FILES = {

@@ -8,7 +8,7 @@ import venv
 import pytest
 
 from support import toolkits
-from support.machine import LOAD_HOOK, need, write
+from support.machine import LOAD_HOOK, Machine, need, write
 from support.terminal import START_UP_FILE, Terminal
 
 DECOY = "11.8.89"
@@ -101,6 +101,28 @@ def test_bash_keeps_the_user_s_trap_and_options(machine):
     write(machine.home / ".bashrc", f"trap 'seen=yes' DEBUG\n{LOAD_HOOK['bash']}\n{LOAD_HOOK['bash']}\n")
     result = machine.spawn("bash", "-ic", 'seen=; builtin cd nine; nvcc; echo "$seen"; shopt -po functrace; :')
     assert result.stdout == "9.0.176\nyes\nset +o functrace\n"
+
+
+def test_the_pin_wins_at_once_over_an_environment_that_is_activated_in_the_same_line(tmp_path, shell):
+    machine = Machine(tmp_path / "pc")  # micromamba cannot quote a path
+    toolkits.register(machine, "9.0.176")
+    machine.project("nine", "9.0")
+    machine.run("global", "9.0")
+    environment = toolkits.nvidia(machine.folder / "env", "12.6.85")
+    (environment / "conda-meta").mkdir()
+    machine.env.update(ENVIRONMENT=environment, MAMBA_ROOT_PREFIX=machine.folder / "mamba")
+    (machine.bin / "micromamba").symlink_to(need("micromamba"))
+    load = f"micromamba shell hook -s {shell}"
+    load = f"{load} | source" if shell == "fish" else f'eval "$({load})"'
+    script = f'{load}\n{LOAD_HOOK[shell]}\ncd nine\nmicromamba activate "$ENVIRONMENT" && nvcc && cd .. && nvcc'
+    assert machine.script(shell, script, hook=False).stdout == "9.0.176\n12.6.85\n"
+
+
+def test_zsh_keeps_the_user_s_trap_or_leaves_none(machine):
+    for trap, left in (("TRAPDEBUG() { seen=yes }", "yes 1"), ("", " 0")):
+        write(machine.home / ".zshrc", f'{trap}\n{LOAD_HOOK["zsh"]}\nexport PATH="$DECOY/bin:$PATH"\n')
+        command = 'seen=; nvcc; echo "$seen $+functions[TRAPDEBUG]"'
+        assert machine.spawn(need("zsh"), "-ic", command, cwd=machine.work / "nine").stdout == f"9.0.176\n{left}\n"
 
 
 def test_after_use_a_project_with_another_pin_says_so_once(machine, shell):
