@@ -4,6 +4,7 @@ from support.machine import Machine, write
 
 
 def measure_inspecting(machine: Machine) -> None:
+    del machine.env["CUDAENV_SYSROOT"]  # PyTorch links the system's libstdc++
     inspect = (machine.program, "inspect", PARTS / "torch-2.5", "--gpu", "8.0")
     library = next(PARTS.glob("torch-2.5/lib/*/site-packages/torch/lib/libtorch_cuda.so"))
     dump = (PARTS / "cuobjdump/bin/cuobjdump", "-lelf", "-lptx", library)

@@ -87,7 +87,7 @@ __cudaenv_add_trap() {
     local check='__cudaenv_is_settled "$_"' settle='__cudaenv_settle "$_"'
     [[ ${3-} != *__cudaenv_* ]] || return 0
     # In a script, `set -x` must not show it. Tools for the prompt expect a function's name first.
-    [[ $- == *i* ]] || check="{ $check; } 2>/dev/null"
+    [[ $- == *i* ]] || check="{ $check; } 2>&-"
     # shellcheck disable=SC2064
     trap "${3:+$3$'\n'}$check || $settle" DEBUG
 }
