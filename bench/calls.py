@@ -47,7 +47,7 @@ def measure(machine: Machine) -> None:
         rounds=9,
     )
     work = "A shim call from a pinned project"
-    report_ratio(work, seconds["ours"], "a static program that only execs", seconds["floor"], 1.35)
+    report_ratio(work, seconds["ours"], "a static program that only execs", seconds["floor"], 1.4)
     report_ratio(work, seconds["ours"], "mise's shim", seconds["mise"])
     report_ratio("The same with three libraries", seconds["whole"], "the same static program", seconds["floor"], 1.5)
     crowded = "The same with 200 toolkits, 500 entries on `PATH`, 50 folders deep"

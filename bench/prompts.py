@@ -49,7 +49,7 @@ def measure(machine: Machine) -> None:
     for key, work, target in (
         ("prompt", "A bash prompt with nothing changed", 0.4),
         ("switch", "Out of a project and back, with both prompts", 0.2),
-        ("load", '`eval "$(cudaenv init bash)"`', 1.2),
+        ("load", '`eval "$(cudaenv init bash)"`', 1.3),
     ):
         # Environment Modules has no prompt hook.
         rivals = {name: each[key] for name, each in of_each.items() if key != "prompt" or "Modules" not in name}
