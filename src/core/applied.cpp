@@ -31,7 +31,7 @@ std::string hash_of(const Plan& plan) {
     }
     text.append(plan.compilers).append(plan.project.string());
     for (const auto& [name, entries] : plan.prefixes) {
-        const bool is_for_headers = std::ranges::count(header_variables, name) != 0;
+        const bool is_for_headers = is_header_variable(name);
         text.append(name).append(is_for_headers ? entries.front() : join(entries, "\n")).append("\n");
     }
     return quick_hash(text);

@@ -62,6 +62,8 @@ struct Plan {
 // The variables in which a setting of the user's may outrank the selection's.
 bool is_compiler_variable(std::string_view name);
 
+bool is_header_variable(std::string_view name);
+
 struct PlanOptions {
     Path shims;  // may be empty
     bool library_path = true;

@@ -60,7 +60,7 @@ std::string format_modulefile(const Activation& activation) {
     for (const auto& [name, value] : plan.values)
         text += value ? fmt::format("setenv {} {}\n", name, quote_for_tcl(*value)) : fmt::format("unsetenv {}\n", name);
     for (const auto& [name, entries] : plan.prefixes) {
-        if (std::ranges::count(header_variables, name) == 0)
+        if (!is_header_variable(name))
             text += fmt::format("prepend-path {} {}\n", name, quote_for_tcl(join(entries, {&list_separator, 1})));
     }
     return activation.locations.headers.empty() ? text : text + lines_for_headers(activation.locations.headers);

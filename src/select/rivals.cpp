@@ -38,7 +38,7 @@ void hide_rival_headers(const Locations& locations, const Variables& base, Plan&
         if (!hidden.empty()) plan.hidden.emplace_back(name, hidden);
     }
     for (auto& [name, entries] : plan.prefixes) {
-        if (std::ranges::count(header_variables, name) != 0) append(entries, searched_later);
+        if (is_header_variable(name)) append(entries, searched_later);
     }
 }
 
@@ -52,7 +52,7 @@ void plan_guards(const Locations& locations, const Variables& base, Plan& plan) 
     for (auto& [name, entries] : plan.prefixes) {
         if (name == "CMAKE_PREFIX_PATH" && !locations.cmake_guards.empty())
             entries.push_back(locations.cmake_guards.string());
-        const bool is_for_headers = std::ranges::count(header_variables, name) != 0;
+        const bool is_for_headers = is_header_variable(name);
         const Path& guards = is_for_headers ? locations.header_guards : locations.library_guards;
         if (guards.empty() || (!is_for_headers && name != "LIBRARY_PATH")) continue;
         const auto has_a_guarded_file = [&](const Path& folder) {
