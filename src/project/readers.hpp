@@ -12,6 +12,7 @@ struct Statement {
     enum class Kind {
         requirement,
         constraint,    // narrows a package, and does not ask for it
+        replacement,   // takes the place of the requirements on its package, and does not ask for it
         index,         // `address` is where packages are looked for; with a `package`, only that one
         only_index,    // the same, and pip looks nowhere else
         image,         // `text` names a container image
