@@ -71,23 +71,6 @@ GpuCode read_all_sections(const Image& image) {
 
 }  // namespace
 
-void GpuCode::add(const GpuCode& other) {
-    machine_code.insert(other.machine_code.begin(), other.machine_code.end());
-    for (const auto& [target, language] : other.ptx) ptx[target] = std::max(ptx[target], language);
-}
-
-Strings GpuCode::machine_code_names() const {
-    Strings names;
-    for (const auto& target : machine_code) names.push_back(target.text());
-    return names;
-}
-
-Strings GpuCode::ptx_names() const {
-    Strings names;
-    for (const auto& entry : ptx) names.push_back(entry.first.text());
-    return names;
-}
-
 GpuCode read_gpu_code(const Path& file) {
     GpuCode code;
     with_image(file, [&](const Image& image) { code = read_all_sections(image); });

@@ -7,9 +7,10 @@ std::vector<Version> read_capabilities(const Arguments& arguments) {
     std::vector<Version> capabilities;
     if (!arguments.has("--gpu")) return capabilities;
     for (const auto& word : split(arguments.get("--gpu"), ',')) {
-        const Version capability = Version::parse(trim(word)).value_or(Version());
+        const Version capability = CodeTarget::parse(trim(word)).value_or(CodeTarget()).capability;
         constexpr std::uint32_t highest_major = 29;
-        if (capability.size() != 2 || capability[0] == 0 || capability[0] > highest_major) {
+        // With no dot, 100 is as likely an A100.
+        if (capability.empty() || !contains(word, ".") || capability[0] > highest_major) {
             throw usage_error(fmt::format("'{}' is not a compute capability", word),
                               "write one such as 8.6; `cudaenv gpus` shows it on that machine");
         }

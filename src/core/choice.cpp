@@ -1,5 +1,6 @@
 #include "core/choice.hpp"
 
+#include "core/capability.hpp"
 #include "util/error.hpp"
 #include "util/secrets.hpp"
 
@@ -34,7 +35,6 @@ Version parse_gcc(std::string_view typed) {
     throw not_understood(trim(typed), "a major version of GCC", "one such as 10, or none");
 }
 
-// Build tools spell these in several ways: 8.6, 86, sm_86.
 Strings parse_architectures(std::string_view typed) {
     Strings names;
     if (same_ignoring_case(trim(typed), "none")) return names;
@@ -44,14 +44,9 @@ Strings parse_architectures(std::string_view typed) {
     };
     for (const auto& word : split(replace_all(replace_all(lower(typed), ";", ","), " ", ","), ',')) {
         if (trim(word).empty()) continue;
-        std::string_view number = trim(word).substr(word.starts_with("sm_") ? 3 : 0);
-        const std::string variant(number.ends_with('a') || number.ends_with('f') ? number.substr(number.size() - 1)
-                                                                                 : "");
-        number.remove_suffix(variant.size());
-        Version capability = Version::parse(number).value_or(Version());
-        if (capability.size() == 1 && capability[0] >= 20) capability = {capability[0] / 10, capability[0] % 10};
-        if (capability.size() != 2 || capability[1] > 9) throw wrong();
-        add_once(names, capability.text() + variant);
+        const auto target = CodeTarget::parse(trim(word));
+        if (!target) throw wrong();
+        add_once(names, target->text());
     }
     if (names.empty()) throw wrong();
     return names;

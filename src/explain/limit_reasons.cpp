@@ -14,17 +14,11 @@ std::vector<Version> series_within(const Knowledge& knowledge, const Version& lo
     return series;
 }
 
-// As 8.6, or as in sm_86.
-Version capability_from(const std::string& text) {
-    const Version given = Version::leading(text);
-    return given.size() == 1 ? Version{given[0] / 10, given[0] % 10} : given.first(2);
-}
-
 enum class Side { too_old, too_new };
 
 // Both can be, when the log does not tell which toolkit refused the architecture.
 bool can_be(Side side, const Case& seen, const Architecture& known) {
-    const Version oldest = capability_from(seen.captured("oldest"));
+    const Version oldest = CodeTarget::leading(seen.captured("oldest")).capability;
     if (!oldest.empty()) return (known.capability < oldest) == (side == Side::too_old);
     const Version toolkit = Version::leading(seen.captured("toolkit"));
     if (toolkit.size() >= 2 && !toolkit.within(known.first_toolkit, known.last_toolkit)) {
@@ -35,11 +29,11 @@ bool can_be(Side side, const Case& seen, const Architecture& known) {
 }
 
 Conclusions architecture_on(Side side, const Case& seen) {
-    const Version capability = capability_from(seen.captured("capability"));
+    const Version capability = CodeTarget::leading(seen.captured("capability")).capability;
     const auto known = find_architecture(seen.knowledge, capability);
     if (!known || known->capability != capability) {
-        const auto targets = targets_for(seen.knowledge, known_series(seen.knowledge).front(), capability);
-        if (targets.empty() != (side == Side::too_old)) return {};
+        const GpuCode oldest = code_of_toolkit(seen.knowledge, known_series(seen.knowledge).front());
+        if ((gpu_fit(oldest, capability) == GpuFit::too_old) != (side == Side::too_old)) return {};
         return {Fields{{"capability", capability.text()}, {"unknown", capability.text()}}};
     }
     if (!can_be(side, seen, *known)) return {};

@@ -96,12 +96,14 @@ std::vector<Target> targets_for(const Knowledge& knowledge, const Version& toolk
     return targets;
 }
 
-GpuFit gpu_fit(const Knowledge& knowledge, const Version& toolkit, const Version& capability) {
-    if (targets_for(knowledge, toolkit).empty()) return GpuFit::unknown;
-    const auto targets = targets_for(knowledge, toolkit, capability);
-    if (targets.empty()) return GpuFit::too_old;
-    // Machine code also runs on the later GPUs of its major.
-    return targets.front().capability[0] == capability[0] ? GpuFit::machine_code : GpuFit::ptx_only;
+GpuCode code_of_toolkit(const Knowledge& knowledge, const Version& toolkit) {
+    GpuCode code;
+    for (const auto& known : all_architectures(knowledge)) {
+        if (!toolkit.within(known.first_toolkit, known.last_toolkit)) continue;
+        code.machine_code.insert({known.capability});
+        code.ptx[{known.capability}] = {};
+    }
+    return code;
 }
 
 }  // namespace cudaenv

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/capability.hpp"
 #include "knowledge/knowledge.hpp"
 #include "platform/host.hpp"
 #include "platform/system.hpp"
@@ -57,12 +58,7 @@ struct Target {
 // Empty when the GPU is older than the toolkit. With no capability: for the newest GPU that the toolkit knows.
 std::vector<Target> targets_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability = {});
 
-enum class GpuFit {
-    unknown,  // nothing is known of the toolkit
-    machine_code,
-    ptx_only,  // the GPU is of a later major than any that the toolkit knows
-    too_old
-};
-GpuFit gpu_fit(const Knowledge& knowledge, const Version& toolkit, const Version& capability);
+// All that a toolkit can build. Empty when nothing is known of it.
+GpuCode code_of_toolkit(const Knowledge& knowledge, const Version& toolkit);
 
 }  // namespace cudaenv

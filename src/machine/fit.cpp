@@ -16,6 +16,16 @@ Version glibc_version(const Variables& variables) {
     return {};
 }
 
+// The oldest CUDA whose driver reads this PTX.
+Version cuda_of_ptx(const Knowledge& knowledge, const Version& language) {
+    for (const auto& row : knowledge.rows("drivers", "ptx_language")) {
+        const Version cuda = version_in(row, "cuda");
+        if (language.starts_with(version_in(row, "version")))
+            return cuda.size() == 1 ? Version{cuda[0], language[1]} : cuda;
+    }
+    return {};
+}
+
 }  // namespace
 
 DriverFit fit_of_driver(const Knowledge& knowledge, const Driver& driver, const Version& toolkit) {
@@ -38,7 +48,7 @@ std::optional<Problem> cudnn_misfit(const Knowledge& knowledge, const Version& c
     for (const auto& row : knowledge.rows("cudnn", "cudnn_gpus")) {
         if (cudnn.empty() || !row_covers(row, cudnn)) continue;
         const Version lowest = version_in(row, "lowest_capability");
-        if (capability >= lowest) break;
+        if (gpu_fit(GpuCode::between(lowest, lowest, true), capability) != GpuFit::too_old) break;
         return finding("gpu-too-old", error_if(!is_doubtful(row)),
                        fmt::format("is too old for cuDNN {}, which needs compute capability {}", cudnn, lowest),
                        {by_hand("select an older cuDNN with --cudnn")});
@@ -49,7 +59,7 @@ std::optional<Problem> cudnn_misfit(const Knowledge& knowledge, const Version& c
 std::optional<Problem> gpu_misfit(const Knowledge& knowledge, const Gpu& gpu, const Version& toolkit,
                                   const Versions& with) {
     const Version cuda = toolkit.first(2);
-    const GpuFit fit = gpu_fit(knowledge, cuda, gpu.capability);
+    const GpuFit fit = gpu_fit(code_of_toolkit(knowledge, cuda), gpu.capability);
     const auto known = find_architecture(knowledge, gpu.capability);
     if (fit == GpuFit::too_old) {
         return finding("gpu-too-old", error_if(known && known->capability == gpu.capability && !known->doubtful),
@@ -66,6 +76,49 @@ std::optional<Problem> gpu_misfit(const Knowledge& knowledge, const Gpu& gpu, co
     auto misfit = cudnn_misfit(knowledge, gpu.capability, with.get(cudnn_name));
     if (misfit) misfit->cause.insert(0, gpu.title() + " ");
     return misfit;
+}
+
+std::optional<Problem> listed_code_misfit(const std::string& owner, const Value& row, const Gpu& gpu) {
+    const Version lowest = version_in(row, "lowest");
+    const Version highest = version_in(row, "highest");
+    const GpuFit fit = gpu_fit(GpuCode::between(lowest, highest, row.flag("ptx")), gpu.capability);
+    if (fit == GpuFit::machine_code) return std::nullopt;
+    const std::string age = fit == GpuFit::too_old ? "old" : "new";
+    return finding(
+        "gpu-too-" + age, error_if(fit != GpuFit::ptx_only && !is_doubtful(row)),
+        fmt::format("{} is too {} for {}, which has code for {} to {}{}", gpu.title(), age, owner, lowest, highest,
+                    fit == GpuFit::ptx_only ? "; it starts slowly, and NVIDIA's libraries may fail" : ""),
+        {});
+}
+
+std::optional<Problem> code_misfit(const Knowledge& knowledge, const std::string& owner, const GpuCode& code,
+                                   const Gpu& gpu, const Driver& driver) {
+    const GpuFit fit = gpu_fit(code, gpu.capability);
+    if (fit == GpuFit::unknown || fit == GpuFit::machine_code) return std::nullopt;
+    if (fit != GpuFit::ptx_only) {
+        return finding("no-kernel-image", Severity::error,
+                       fmt::format("{} cannot run on {}: it has only {}", owner, gpu.title(), describe_gpu_code(code)),
+                       {});
+    }
+    std::set<Version> needed;
+    for (const auto& piece : code.ptx) {
+        if (gpu_fit({.ptx = {piece}}, gpu.capability) == fit) needed.insert(cuda_of_ptx(knowledge, piece.second));
+    }
+    if (!driver.ceiling.empty() && *needed.begin() > driver.ceiling) {
+        return finding("ptx-too-new", Severity::error,
+                       fmt::format("{} has only PTX for {}, and {} is too old to translate it", owner, gpu.title(),
+                                   driver.title()),
+                       {by_hand(fmt::format("update the driver to one for CUDA {}", *needed.begin()))});
+    }
+    return finding("ptx-only", Severity::warning,
+                   fmt::format("{} runs on {} only after a slow translation of its PTX", owner, gpu.title()), {});
+}
+
+std::string describe_gpu_code(const GpuCode& code) {
+    Strings parts;
+    if (!code.machine_code.empty()) parts.push_back("machine code for " + join(code.machine_code_names(), ", "));
+    if (!code.ptx.empty()) parts.push_back("PTX for " + join(code.ptx_names(), ", "));
+    return join(parts, ", and ");
 }
 
 std::optional<Problem> glibc_misfit(const Knowledge& knowledge, const Variables& variables, const Toolkit& toolkit) {

@@ -5,7 +5,7 @@
 
 namespace cudaenv {
 
-// Whether a driver and its GPUs can run a CUDA. Every command takes the judgement from here.
+// Whether a driver and its GPUs can run something. Every command takes its findings from here.
 
 // A driver that does not say what it supports counts as fitting.
 DriverFit fit_of_driver(const Knowledge& knowledge, const Driver& driver, const Version& toolkit);
@@ -17,6 +17,17 @@ std::optional<Problem> gpu_misfit(const Knowledge& knowledge, const Gpu& gpu, co
 
 // The part of that which a cuDNN adds.
 std::optional<Problem> cudnn_misfit(const Knowledge& knowledge, const Version& capability, const Version& cudnn);
+
+// For a release whose `row` lists its code by `lowest`, `highest` and `ptx`. `owner` names the release.
+std::optional<Problem> listed_code_misfit(const std::string& owner, const Value& row, const Gpu& gpu);
+
+// For the code in some files, which `owner` names. A warning when the driver must translate PTX, and an error when
+// nothing can run.
+std::optional<Problem> code_misfit(const Knowledge& knowledge, const std::string& owner, const GpuCode& code,
+                                   const Gpu& gpu, const Driver& driver);
+
+// Such as "machine code for 8.0, 9.0, and PTX for 9.0".
+std::string describe_gpu_code(const GpuCode& code);
 
 // No choice among this system's compilers changes this. One from conda-forge brings glibc's headers with it.
 std::optional<Problem> glibc_misfit(const Knowledge& knowledge, const Variables& variables, const Toolkit& toolkit);

@@ -1,3 +1,4 @@
+#include "core/capability.hpp"
 #include "project/readers.hpp"
 
 namespace cudaenv {
@@ -25,16 +26,14 @@ Strings words_in(std::string_view sentence) {
 Statements read_oldest_architecture(std::string_view text) {
     std::optional<std::pair<Version, std::size_t>> oldest;
     const auto note = [&](const Version& capability, std::size_t line) {
-        if (!oldest || capability < oldest->first) oldest = {capability, line};
+        if (!capability.empty() && (!oldest || capability < oldest->first)) oldest = {capability, line};
     };
     for (const auto& [line, number] : logical_lines(text)) {
-        for (const char* mark : {"=sm_", "=compute_", "-arch sm_"}) {
-            const std::uint32_t joined = Version::leading(after(line, mark))[0];
-            if (joined >= 10) note(Version{joined / 10, joined % 10}, number);
-        }
+        for (const char* mark : {"=sm_", "=compute_", "-arch sm_"})
+            note(CodeTarget::leading(after(line, mark)).capability, number);
         const std::string_view list = after(line, "TORCH_CUDA_ARCH_LIST");
-        const Version first = Version::leading(list.substr(std::min(list.find_first_not_of("\"'] =,"), list.size())));
-        if (first.size() == 2) note(first, number);
+        note(CodeTarget::leading(list.substr(std::min(list.find_first_not_of("\"'] =,"), list.size()))).capability,
+             number);
     }
     if (!oldest) return {};
     return {statement_about(Statement::Kind::architecture, oldest->first.text(), oldest->second)};

@@ -190,7 +190,7 @@ void add_frameworks(const Knowledge& knowledge, const Question& question, const 
 // PyTorch and CMake ask the GPU what to build for, and nvcc refuses a number that is later than itself.
 void note_unknown_gpus(const Knowledge& knowledge, const Driver& driver, Decision& decision) {
     for (const auto& gpu : driver.gpus) {
-        if (gpu_fit(knowledge, decision.cuda, gpu.capability) != GpuFit::machine_code) continue;
+        if (gpu_fit(code_of_toolkit(knowledge, decision.cuda), gpu.capability) != GpuFit::machine_code) continue;
         const Version nearest = targets_for(knowledge, decision.cuda, gpu.capability).front().capability;
         if (nearest == gpu.capability) continue;
         add_once(decision.match.notes,

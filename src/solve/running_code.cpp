@@ -1,6 +1,6 @@
 #include "solve/running_code.hpp"
 
-#include "machine/code_fit.hpp"
+#include "machine/fit.hpp"
 #include "solve/solve.hpp"
 
 namespace cudaenv {

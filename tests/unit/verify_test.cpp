@@ -40,14 +40,6 @@ TEST_CASE("a GPU gets its own machine code, older PTX, or nothing") {
     CHECK(best({9, 2, 148}, {}) == "sm_70");
 }
 
-TEST_CASE("a GPU is too old or too new only for a toolkit that is known") {
-    const Knowledge knowledge;
-    CHECK(gpu_fit(knowledge, {11, 0}, {8, 6}) == GpuFit::machine_code);
-    CHECK(gpu_fit(knowledge, {10, 2}, {8, 6}) == GpuFit::ptx_only);
-    CHECK(gpu_fit(knowledge, {12, 4}, {3, 5}) == GpuFit::too_old);
-    CHECK(gpu_fit(knowledge, {2, 0}, {8, 6}) == GpuFit::unknown);
-}
-
 TEST_CASE("the limits in host_config.h are those that guard an #error") {
     const std::string header =
         "#if (__GRCO_CLANG_COMPILER__ == 1) && ((__clang_major__ < 16) || (__clang_major__ > 17))\n#error a\n#endif\n"

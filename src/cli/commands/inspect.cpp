@@ -4,7 +4,6 @@
 #include "cli/output.hpp"
 #include "core/applied.hpp"
 #include "knowledge/libraries.hpp"
-#include "machine/code_fit.hpp"
 #include "machine/fit.hpp"
 #include "select/activation.hpp"
 #include "solve/running_code.hpp"

@@ -1,0 +1,80 @@
+#include "catch.hpp"
+#include "machine/fit.hpp"
+
+namespace cudaenv {
+namespace {
+
+// From words such as "sm_86 compute_90a".
+GpuCode code_named(std::string_view words) {
+    GpuCode code;
+    for (const auto& word : split(words, ' ')) {
+        if (word.starts_with("sm_")) code.machine_code.insert(CodeTarget::leading(word));
+        if (word.starts_with("compute_")) code.ptx[CodeTarget::leading(word)] = {};
+    }
+    return code;
+}
+
+}  // namespace
+
+TEST_CASE("a capability is read in each spelling of the build tools") {
+    for (const char* word : {"12.1", "121", "sm_121", "compute_121"}) {
+        CHECK(CodeTarget::parse(word) == CodeTarget{{12, 1}});
+        CHECK(CodeTarget::leading(word + std::string(",code=sm_90")) == CodeTarget{{12, 1}});
+    }
+    CHECK(CodeTarget::parse("sm_90a") == CodeTarget{{9, 0}, 'a'});
+    CHECK(CodeTarget::parse("10.0f") == CodeTarget{{10, 0}, 'f'});
+    CHECK(CodeTarget::leading("8.6+PTX").text() == "8.6");
+    CHECK(CodeTarget::leading("sm_13").text() == "1.3");
+    for (const char* text : {"", "8", "sm_", "native"}) CHECK(CodeTarget::leading(text).capability.empty());
+    for (const char* word : {"", "8", "12", "8.6.1", "8.10", "86x", "sm_", "535.104"})
+        CHECK_FALSE(CodeTarget::parse(word));
+}
+
+TEST_CASE("machine code runs within its major, and PTX on every later GPU") {
+    const std::vector<std::tuple<const char*, const char*, GpuFit>> table{
+        {"", "8.6", GpuFit::unknown},
+        {"sm_86", "8.6", GpuFit::machine_code},
+        {"sm_80", "8.9", GpuFit::machine_code},
+        {"sm_86", "8.0", GpuFit::too_old},
+        {"sm_86", "9.0", GpuFit::too_new},
+        {"sm_70 sm_90", "8.6", GpuFit::too_new},
+        {"sm_100", "12.0", GpuFit::too_new},
+        {"compute_86", "8.6", GpuFit::ptx_only},
+        {"compute_86", "7.5", GpuFit::too_old},
+        {"sm_90 compute_90", "12.0", GpuFit::ptx_only},
+        {"sm_120 compute_75", "12.1", GpuFit::machine_code},
+        {"sm_90a", "9.0", GpuFit::machine_code},
+        {"sm_100a", "10.3", GpuFit::too_new},
+        {"compute_90a", "9.0", GpuFit::ptx_only},
+        {"compute_90a", "10.0", GpuFit::too_new},
+        {"sm_100f", "10.3", GpuFit::machine_code},
+        {"sm_103f", "10.0", GpuFit::too_old},
+        {"compute_100f", "10.3", GpuFit::ptx_only},
+        {"compute_100f", "12.0", GpuFit::too_new}};
+    for (const auto& [code, gpu, fit] : table) {
+        INFO(code << " on " << gpu);
+        CHECK(gpu_fit(code_named(code), version(gpu)) == fit);
+    }
+}
+
+TEST_CASE("a GPU is too old or too new only for a toolkit that is known") {
+    const Knowledge knowledge;
+    CHECK(gpu_fit(code_of_toolkit(knowledge, {11, 0}), {8, 6}) == GpuFit::machine_code);
+    CHECK(gpu_fit(code_of_toolkit(knowledge, {10, 2}), {8, 6}) == GpuFit::ptx_only);
+    CHECK(gpu_fit(code_of_toolkit(knowledge, {12, 4}), {3, 5}) == GpuFit::too_old);
+    CHECK(gpu_fit(code_of_toolkit(knowledge, {2, 0}), {8, 6}) == GpuFit::unknown);
+}
+
+TEST_CASE("a listed range serves each GPU within it, and later ones only through PTX") {
+    const auto judged = [](const char* gpu, bool has_ptx) -> std::string {
+        const Value row = Value::object({{"lowest", "3.7"}, {"highest", "8.6"}, {"ptx", has_ptx}});
+        const auto misfit = listed_code_misfit("it", row, {.capability = version(gpu)});
+        return !misfit ? "runs" : misfit->code + (misfit->severity == Severity::error ? "" : ", but runs");
+    };
+    for (const char* gpu : {"3.7", "5.0", "7.5", "8.0", "8.9"}) CHECK(judged(gpu, false) == "runs");
+    CHECK(judged("3.5", true) == "gpu-too-old");
+    CHECK(judged("9.0", false) == "gpu-too-new");
+    CHECK(judged("9.0", true) == "gpu-too-new, but runs");
+}
+
+}  // namespace cudaenv
