@@ -4,6 +4,7 @@
 #include "knowledge/libraries.hpp"
 #include "platform/files.hpp"
 #include "platform/host.hpp"
+#include "python/environment.hpp"
 
 namespace cudaenv {
 namespace {
@@ -196,18 +197,10 @@ std::optional<Layout> read_layout(const Path& root, const Knowledge& knowledge) 
     return layout;
 }
 
-Paths site_packages_of(const Path& environment) {
-    Paths found;
-    for (const char* pattern : {"lib/python*/site-packages", "lib/python*/dist-packages", "Lib/site-packages"}) {
-        for (const auto& path : find_paths(environment, pattern)) add_once(found, real_path(path));
-    }
-    return found;
-}
-
 std::vector<Layout> layouts_at(const Path& path, const Knowledge& knowledge) {
     const Path folder = enclosing_root(real_path(path));
     Paths roots{folder, folder / "usr"};
-    Paths packages = site_packages_of(folder);
+    Paths packages = all_site_packages(folder);
     packages.push_back(folder);
     if (name_of(folder) == "nvidia") packages.push_back(folder.parent_path());
     for (const auto& site : packages) {

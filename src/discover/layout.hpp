@@ -39,9 +39,6 @@ std::optional<Layout> read_layout(const Path& root, const Knowledge& knowledge);
 // The toolkits that someone may mean by this path: a root, a part of one, a Python environment or an HPC SDK.
 std::vector<Layout> layouts_at(const Path& path, const Knowledge& knowledge);
 
-// The `site-packages` folders of a conda or Python environment.
-Paths site_packages_of(const Path& environment);
-
 // NVIDIA's name for this machine under targets/, such as x86_64-linux.
 std::string host_target();
 

@@ -20,7 +20,8 @@ struct Situation {
     bool applied = false;  // the hook or an `exec` has put the selection into this process's variables
     Variables variables;   // those of a program that is started under the selection
     Driver driver;
-    std::optional<Inspection> python;  // the active environment
+    Environment environment;           // the active one, else that of the python on PATH
+    std::optional<Inspection> python;  // only of an active one
 
     bool has_selected_toolkit() const { return activation && activation->selection.toolkit; }
     // A place in the machine's own folders, such as "proc/version".
@@ -69,7 +70,6 @@ void check_variables(const Situation& situation, Problems& findings);
 
 // python.cpp
 void check_python_environment(const Situation& situation, Problems& findings);
-
 void check_frameworks(const Situation& situation, Problems& findings);
 
 // windows.cpp

@@ -3,21 +3,11 @@
 #include "knowledge/libraries.hpp"
 #include "platform/files.hpp"
 #include "select/activation.hpp"
+#include "solve/builds.hpp"
 #include "solve/running_code.hpp"
 
 namespace cudaenv::doctor {
 namespace {
-
-// The driver's own checks report its library, and those for Windows their DLLs.
-Strings missing_libraries(const Situation& situation, const Inspection& inspection) {
-    Strings names;
-    for (const auto& dependency : inspection.dependencies) {
-        if (dependency.state != Dependency::State::missing || dependency.optional) continue;
-        const auto library = identify_library(situation.knowledge, dependency.name);
-        if (library && library->supplier != LibraryName::Supplier::driver) add_once(names, dependency.name);
-    }
-    return names;
-}
 
 // Empty when the selection suits it.
 std::string unmet_need(const Situation& situation, const Needs& needs) {
@@ -30,10 +20,9 @@ std::string unmet_need(const Situation& situation, const Needs& needs) {
     return {};
 }
 
-void report_needs(const Situation& situation, const Path& environment, const Inspection& inspection,
-                  Problems& findings) {
-    const Strings missing = missing_libraries(situation, inspection);
-
+void report_needs(const Situation& situation, const Inspection& inspection, Problems& findings) {
+    const Path& environment = situation.environment.prefix;
+    const Strings missing = inspection.missing_from_selection(situation.knowledge);
     if (inspection.conflicting) {
         findings.push_back(
             finding("environment-problem", error_if(!missing.empty()), join(inspection.problems, "; "),
@@ -92,25 +81,46 @@ void report_other_major(const Situation& situation, const PackageNeeds& package,
                 {how_to_meet(situation, needs, true)}));
 }
 
+// For a release of which no GPU build exists for that environment's system. `facts` is a row of python_package.
+std::optional<Problem> lack_of_gpu_build(const Situation& situation, const Value& facts) {
+    const Environment& environment = situation.environment;
+    const Value* framework = framework_named(situation.knowledge, facts.text_or("framework"));
+    const std::string& package = facts.text("name");
+    const Version release = environment.version_of(package);
+    if (framework == nullptr || release.empty()) return std::nullopt;
+    for (const Value* note : rows_about(situation.knowledge, "framework_note", *framework, environment.system())) {
+        if (!note->flag("no_gpu") || !row_covers(*note, release)) continue;
+        Fixes fixes{by_hand("make the environment in WSL 2")};
+        if (note->has("from"))
+            fixes.push_back(by_running(fmt::format("pip install \"{}<{}\"", package, note->text("from"))));
+        return finding("no-windows-gpu-build", error_if(!is_doubtful(*note) && !framework->flag("often_for_cpu")),
+                       fmt::format("{} {} in {}: {}", package, release, environment.prefix, note->text("text")), fixes);
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 void check_python_environment(const Situation& situation, Problems& findings) {
     if (!situation.python) return;
-    report_needs(situation, active_environment(situation.variables), *situation.python, findings);
+    report_needs(situation, *situation.python, findings);
     report_shadowed(situation, *situation.python, findings);
 }
 
 void check_frameworks(const Situation& situation, Problems& findings) {
+    for (const auto& row : situation.knowledge.rows("inspect", "python_package")) {
+        if (const auto problem = lack_of_gpu_build(situation, row)) findings.push_back(*problem);
+    }
     if (!situation.python) return;
     append(findings, gpu_code_problems(situation.knowledge, *situation.python, situation.driver));
     for (const auto& package : situation.python->packages) report_other_major(situation, package, findings);
     for (const auto& row : situation.python->cpu_builds) {
+        if (lack_of_gpu_build(situation, row)) continue;
         // Beside a framework that has CUDA, it is mostly meant.
-        findings.push_back(finding("framework-cpu-only",
-                                   situation.python->packages.empty() ? Severity::warning : Severity::note,
-                                   fmt::format("{} in {} is a build for the CPU only", row.text("name"),
-                                               active_environment(situation.variables)),
-                                   {how_to_get_build(situation.knowledge, row, situation.driver)}));
+        findings.push_back(
+            finding("framework-cpu-only", situation.python->packages.empty() ? Severity::warning : Severity::note,
+                    fmt::format("{} in {} is a build for the CPU only", row.text("name"), situation.environment.prefix),
+                    {how_to_get_build(situation.knowledge, row, situation.driver)}));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "discover/search.hpp"
 #include "doctor/checks.hpp"
 #include "platform/files.hpp"
+#include "platform/process.hpp"
 #include "select/request.hpp"
 #include "store/shims.hpp"
 
@@ -118,10 +119,12 @@ Situation examine(const Context& context, const std::optional<Driver>& described
                             .problem = {fmt::format("the driver could not be asked: {}", error.what()),
                                         {by_hand("fix that", {"cudaenv doctor"})}}};
     }
-    const Path environment = active_environment(situation.variables);
     try {
-        if (situation.activation && is_folder(environment))
-            situation.python = inspect_path(context, environment, situation.variables);
+        situation.environment = active_environment(situation.variables);
+        if (situation.activation && !situation.environment.site_packages.empty())
+            situation.python = inspect_environment(situation.knowledge, situation.environment, situation.variables);
+        if (situation.environment.prefix.empty())
+            situation.environment = environment_at(find_program("python", situation.variables).value_or(Path()));
     } catch (const Error& error) {
         throw_if_interrupted();
         findings.push_back(finding_from("check-failed", Severity::warning,

@@ -1,8 +1,6 @@
 #include "discover/binary_platform.hpp"
 #include "doctor/checks.hpp"
 #include "platform/files.hpp"
-#include "platform/process.hpp"
-#include "select/activation.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -18,14 +16,6 @@ bool has_dll(const Paths& folders, const char* name) {
     return std::ranges::any_of(folders, [&](const Path& folder) {
         return is_file(folder / name) && binary_platform(folder / name) == host_platform();
     });
-}
-
-// The active environment's, else the one on PATH. Empty when there is none.
-Path find_python(const Situation& situation) {
-    const Path environment = active_environment(situation.variables);
-    if (environment.empty()) return find_program("python", situation.variables).value_or(Path());
-    const Path in_venv = below(environment, "Scripts/python.exe");
-    return is_file(in_venv) ? in_venv : environment / "python.exe";
 }
 
 void check_runtime(const Situation& situation, const Path& python, Problems& findings) {
@@ -65,34 +55,14 @@ void check_python_width(const Path& python, Problems& findings) {
                                {by_hand("install the 64-bit Python, and make the environment again with it")}));
 }
 
-void check_packages(const Situation& situation, const Path& python, Problems& findings) {
-    const Path active = active_environment(situation.variables);
-    for (const auto& packages : site_packages_of(active.empty() ? python.parent_path() : active)) {
-        for (const auto& row : situation.knowledge.rows("systems", "no_gpu_on_windows")) {
-            const std::string& package = row.text("package");
-            for (const auto& record : find_paths(packages, package + "-*.dist-info")) {
-                const Version version = Version::leading(after(name_of(record), "-"));
-                if (!row_covers(row, version)) continue;
-                findings.push_back(
-                    finding("no-windows-gpu-build", error_if(!is_doubtful(row)),
-                            fmt::format("{} {} in {} has no GPU build for Windows", package, version, packages),
-                            {by_hand(fmt::format("use WSL 2, or pip install \"{}=={}.*\"", package,
-                                                 row.text("last_with_gpu")))}));
-            }
-        }
-    }
-}
-
 }  // namespace
 
 void check_windows(const Situation& situation, Problems& findings) {
     if (!on_windows) return;
-    const Path python = find_python(situation);
+    const Path& python = situation.environment.program;
     check_runtime(situation, python, findings);
     check_zlib(situation, findings);
-    if (python.empty()) return;
-    check_python_width(python, findings);
-    check_packages(situation, python, findings);
+    if (!python.empty()) check_python_width(python, findings);
 }
 
 }  // namespace cudaenv::doctor

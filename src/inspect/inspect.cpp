@@ -150,7 +150,7 @@ Inspection inspect_target(const Knowledge& knowledge, const Inspected& target, c
     }
     combine_needs(inspection);
     add_gpu_code(target, names, inspection);
-    for (const auto& row : target.frameworks) {
+    for (const auto& row : target.python.frameworks(knowledge)) {
         if (std::ranges::count(inspection.packages, row.text("name"), &PackageNeeds::name) == 0)
             inspection.cpu_builds.push_back(row);
     }
@@ -161,23 +161,24 @@ Inspection inspect_target(const Knowledge& knowledge, const Inspected& target, c
 }
 
 Inspection inspect_wheel(const Knowledge& knowledge, const Path& path, const Variables& variables) {
-    const UnpackedWheel wheel(path);
-    Inspection inspection = inspect_target(knowledge, wheel.read(knowledge), variables);
+    const TemporaryFolder unpacked("inspect");
+    Inspection inspection = inspect_target(knowledge, read_wheel(knowledge, path, unpacked.path()), variables);
+    const auto as_in_wheel = [&](const std::string& text) {
+        return replace_all(text, unpacked.path().string(), path.string());
+    };
     for (auto& dependency : inspection.dependencies) {
         for (Path* file : {&dependency.file, &dependency.own_copy, &dependency.needed_by})
-            *file = wheel.as_in_wheel(file->string());
+            *file = as_in_wheel(file->string());
     }
-    for (auto& package : inspection.packages) package.record = wheel.as_in_wheel(package.record.string());
-    for (auto& problem : inspection.problems) problem = wheel.as_in_wheel(problem);
+    for (auto& package : inspection.packages) package.record = as_in_wheel(package.record.string());
+    for (auto& problem : inspection.problems) problem = as_in_wheel(problem);
     return inspection;
 }
 
 }  // namespace
 
 bool Inspection::will_load() const {
-    return problems.empty() && std::ranges::none_of(dependencies, [](const Dependency& dependency) {
-               return dependency.state == Dependency::State::missing && !dependency.optional;
-           });
+    return problems.empty() && std::ranges::none_of(dependencies, &Dependency::is_lacking);
 }
 
 Version Inspection::built_with() const {
@@ -197,11 +198,24 @@ GpuCode Inspection::main_gpu_code() const {
     return code;
 }
 
+Strings Inspection::missing_from_selection(const Knowledge& knowledge) const {
+    LibraryNames names(knowledge);
+    Strings missing;
+    for (const auto& dependency : dependencies) {
+        if (dependency.is_lacking() && names.is_selectable(dependency.name)) add_once(missing, dependency.name);
+    }
+    return missing;
+}
+
 void Inspection::assume_driver(const Knowledge& knowledge) {
     std::erase_if(dependencies, [&](const Dependency& dependency) {
         const auto library = identify_library(knowledge, dependency.name);
         return library && library->supplier == LibraryName::Supplier::driver;
     });
+}
+
+Inspection inspect_environment(const Knowledge& knowledge, const Environment& environment, const Variables& variables) {
+    return inspect_target(knowledge, read_environment(knowledge, environment), variables);
 }
 
 Inspection inspect_path(const Context& context, const Path& path, const Variables& variables) {

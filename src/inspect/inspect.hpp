@@ -2,6 +2,7 @@
 
 #include "binaries/gpu_code.hpp"
 #include "knowledge/needs.hpp"
+#include "python/environment.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {
@@ -20,6 +21,8 @@ struct Dependency {
     Path own_copy;          // when it is shadowed
     Path needed_by;         // one of the files that ask for it
     bool optional = false;  // only an optional part asks for it, so the rest loads without it
+
+    bool is_lacking() const { return state == State::missing && !optional; }
 };
 
 // One Python package that uses CUDA, or the one file that was given.
@@ -52,6 +55,8 @@ struct Inspection {
     std::vector<Value> cpu_builds;  // the rows of the frameworks that are there with no CUDA
 
     bool will_load() const;
+    // The libraries that it lacks and that a selection can supply.
+    Strings missing_from_selection(const Knowledge& knowledge) const;
     // Both are of the file, or of the environment's first framework.
     Version built_with() const;
     GpuCode main_gpu_code() const;
@@ -62,5 +67,6 @@ struct Inspection {
 // Reads an executable, a library, a wheel, a Python environment or any folder of binaries, and runs none of it.
 // `variables` are those that it would be started with.
 Inspection inspect_path(const Context& context, const Path& path, const Variables& variables);
+Inspection inspect_environment(const Knowledge& knowledge, const Environment& environment, const Variables& variables);
 
 }  // namespace cudaenv

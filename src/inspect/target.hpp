@@ -1,7 +1,7 @@
 #pragma once
 
 #include "inspect/build_record.hpp"
-#include "platform/temporaries.hpp"
+#include "python/environment.hpp"
 
 namespace cudaenv {
 
@@ -27,10 +27,8 @@ struct Inspected {
 
     Kind kind = Kind::binary;
     std::vector<PythonPackage> packages;
-    std::vector<Value> frameworks;               // the rows of python_package that are installed
     std::multimap<std::string, OwnCopy> copies;  // by name, in lower case
-    Path python;                                 // with links resolved; empty when there is none
-    bool linked = false;                         // by `cudaenv link`
+    Environment python;                          // the one that it lies in, if any
     bool has_requirements = false;               // a wheel that makes pip install others
     bool requires_cuda = false;                  // and NVIDIA's are among them
 };
@@ -38,27 +36,8 @@ struct Inspected {
 // A program, a library, a Python environment or another folder of binaries. Throws for anything else.
 Inspected read_target(const Knowledge& knowledge, const Path& path);
 
-// Each binary below it is a package of its own. Throws when there is none.
-Inspected read_binary_folder(const Knowledge& knowledge, const Path& folder);
-
-// Adds the packages in a site-packages folder or an unpacked wheel.
-void add_packages(const Knowledge& knowledge, const Path& site_packages, Inspected& target);
-
-bool is_library_name(std::string_view name);
-
-// A wheel's libraries and records in a temporary folder, which is deleted with this object.
-class UnpackedWheel {
-public:
-    explicit UnpackedWheel(Path wheel) : wheel_(std::move(wheel)) {}
-
-    Inspected read(const Knowledge& knowledge) const;
-
-    // With the wheel's own path in place of the temporary folder's.
-    std::string as_in_wheel(const std::string& text) const;
-
-private:
-    Path wheel_;
-    TemporaryFolder folder_{"inspect"};
-};
+Inspected read_environment(const Knowledge& knowledge, const Environment& environment);
+// Unpacks its libraries and records into `folder`.
+Inspected read_wheel(const Knowledge& knowledge, const Path& wheel, const Path& folder);
 
 }  // namespace cudaenv

@@ -5,6 +5,7 @@
 #include "platform/files.hpp"
 #include "platform/messages.hpp"
 #include "platform/process.hpp"
+#include "python/environment.hpp"
 #include "select/desktop.hpp"
 #include "select/locations.hpp"
 #include "select/rivals.hpp"
@@ -40,35 +41,23 @@ Strings registered_tools(const Context& context) {
     return tools;
 }
 
-bool has_any(const Path& folder, const Strings& patterns) {
-    return std::ranges::any_of(patterns,
-                               [&](const std::string& pattern) { return !find_paths(folder, pattern).empty(); });
-}
-
-// A stray nvidia-nccl or nvidia-ml-py is no CUDA, and an uninstalled wheel can leave its empty folders.
-bool has_wheels_with_cuda(const Path& environment) {
-    return std::ranges::any_of(site_packages_of(environment), [](const Path& packages) {
-        return has_any(packages, {"nvidia/cu*/lib/lib*.so*", "nvidia/cu*/bin/*.dll", "nvidia/cu*/bin/*/*.dll",
-                                  "torch/lib/*cudart*", "torch/lib/*cudnn*"});
-    });
-}
-
 // As with conda's cudatoolkit and pip's TensorFlow. The selection is the same CUDA, so it only adds what is missing.
-bool lacks_only_cudnn(const Path& environment, const Selection& selection) {
+bool lacks_only_cudnn(const Environment& environment, const Selection& selection) {
+    const auto has = [&](const std::string& name) { return !find_paths(environment.prefix / "lib", name).empty(); };
     return selection.find(cudnn_name) != nullptr &&
-           has_any(environment, {fmt::format("lib/libcudart.so.{}.*", selection.toolkit->version.first(2))}) &&
-           !has_any(environment, {"lib/libcudnn.so*"}) && !has_wheels_with_cuda(environment);
+           has(fmt::format("libcudart.so.{}.*", selection.toolkit->version.first(2))) && !has("libcudnn.so*") &&
+           !environment.has_cuda_wheels();
 }
 
 void plan_activation(const Context& context, Activation& activation) {
     const Choice& choice = activation.selection.request.choice;
     activation.selection.toolkit->host_compiler = activation.locations.host_compiler;
     activation.library_path = choice.library_path != LibraryPath::off;
-    const Path environment = active_environment(context.variables());
-    if (choice.library_path == LibraryPath::automatic && !environment.empty() && carries_cuda(environment) &&
+    const Environment environment = active_environment(context.variables());
+    if (choice.library_path == LibraryPath::automatic && environment.brings_own_cuda() &&
         !lacks_only_cudnn(environment, activation.selection)) {
         activation.library_path = false;
-        activation.environment_with_cuda = environment;
+        activation.environment_with_cuda = environment.prefix;
     }
     const Variables base = without_plan(context.variables());
     const Locations& locations = activation.locations;
@@ -82,17 +71,6 @@ void plan_activation(const Context& context, Activation& activation) {
 }
 
 }  // namespace
-
-Path active_environment(const Variables& variables) {
-    const std::string virtual_environment = variables.get("VIRTUAL_ENV");
-    return virtual_environment.empty() ? variables.get("CONDA_PREFIX") : virtual_environment;
-}
-
-bool carries_cuda(const Path& environment) {
-    return has_any(environment,
-                   {"lib/libcudart.so*", "Library/bin/cudart64_*.dll", "Library/bin/x64/cudart64_*.dll"}) ||
-           has_wheels_with_cuda(environment);
-}
 
 Variables with_usual_path(Variables variables) {
     if (this_system.has_unix_builds && variables.get("PATH").empty())

@@ -9,12 +9,6 @@
 
 namespace cudaenv {
 
-// The active virtual environment, else the active conda environment, else empty.
-Path active_environment(const Variables& variables);
-
-// Whether conda packages or wheels have put CUDA's libraries into it.
-bool carries_cuda(const Path& environment);
-
 // A selection that is ready to use: its view exists, and its environment is computed.
 struct Activation {
     Selection selection;

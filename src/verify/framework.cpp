@@ -1,5 +1,3 @@
-#include "verify/framework.hpp"
-
 #include "core/applied.hpp"
 #include "inspect/inspect.hpp"
 #include "knowledge/libraries.hpp"
@@ -14,15 +12,6 @@ constexpr std::chrono::seconds framework_limit{600};
 constexpr const char* import_stage = "import";
 constexpr const char* build_stage = "build";
 
-Path python_of(const Path& environment) {
-    if (is_file(environment)) return environment;
-    for (const char* name : {"bin/python", "bin/python3", "python.exe", "Scripts/python.exe"}) {
-        if (is_file(below(environment, name))) return below(environment, name);
-    }
-    throw Error(fmt::format("{} is not a Python environment", environment),
-                {by_hand("give the folder that `python -c \"import sys; print(sys.prefix)\"` prints")});
-}
-
 struct ProbeRun {
     Finished finished;
     std::vector<Value> answers;  // the import's, then the task's
@@ -31,14 +20,14 @@ struct ProbeRun {
 class FrameworkCheck {
 public:
     FrameworkCheck(const Context& context, const Activation& activation, const FrameworkOptions& options,
-                   const Path& prefix, Report& report)
+                   const Environment& python, Report& report)
         : context_(context),
           activation_(activation),
           options_(options),
-          prefix_(prefix),
+          python_(python),
           report_(report),
           variables_(activation.pinned_in(context.variables())),
-          inspection_(inspect_path(context, prefix, variables_)) {
+          inspection_(inspect_environment(context.knowledge(), python, variables_)) {
         // JAX would take three quarters of the GPU's memory, which others may be using.
         variables_.set("XLA_PYTHON_CLIENT_PREALLOCATE", "false");
         replace_file(scratch_.path() / "probe.py", embedded_file("src/verify/probes/framework_probe.py"));
@@ -52,7 +41,7 @@ public:
         }
         const bool has_cuda = !names.empty();
         if (!has_cuda && inspection_.cpu_builds.empty())
-            throw Error(fmt::format("{} has no PyTorch, TensorFlow, JAX, CuPy or ONNX Runtime", prefix_),
+            throw Error(fmt::format("{} has no PyTorch, TensorFlow, JAX, CuPy or ONNX Runtime", python_.prefix),
                         {by_running("cudaenv verify", "to check the toolkit alone")});
         if (!has_cuda) names.push_back(inspection_.cpu_builds.front().text("name"));
         check_the_driver();
@@ -75,9 +64,8 @@ private:
     ProbeRun ask(const std::string& name, const std::string& task) const {
         const Path answers = scratch_.path() / "answers";
         remove_tree(answers);
-        ProbeRun run{
-            run_captured({python_of(options_.environment), {"-B", "probe.py", name, "answers", task}, variables_},
-                         time_limit(variables_, framework_limit), scratch_.path())};
+        ProbeRun run{run_captured({python_.program, {"-B", "probe.py", name, "answers", task}, variables_},
+                                  time_limit(variables_, framework_limit), scratch_.path())};
         for (const auto& line : split_lines(read_file(answers).value_or(""))) {
             if (line.ends_with('}')) run.answers.push_back(parse_json(line, "the probe's answer"));
         }
@@ -98,7 +86,7 @@ private:
 
     // A runtime or a cuDNN that neither the environment nor the selection supplies.
     bool is_foreign(const Path& file) const {
-        if (!activation_.library_path || is_within(real_path(file), real_path(prefix_))) return false;
+        if (!activation_.library_path || is_within(real_path(file), python_.prefix)) return false;
         const auto library = identify_library(context_.knowledge(), name_of(file));
         const bool is_selected =
             library->component == "cudart" ||
@@ -120,20 +108,16 @@ private:
             loaded.push_back(file);
             if (is_foreign(file)) wrong.push_back(file + " is not the selection's");
         }
-        for (const auto& dependency : inspection_.dependencies) {
-            const auto library = identify_library(context_.knowledge(), dependency.name);
-            if (dependency.state == Dependency::State::missing && !dependency.optional && library &&
-                library->supplier != LibraryName::Supplier::driver)
-                wrong.push_back(dependency.name + " is missing");
-        }
+        for (const auto& file : inspection_.missing_from_selection(context_.knowledge()))
+            wrong.push_back(file + " is missing");
         if (wrong.empty()) {
             report_.pass(stage_name::load, fmt::format("{} has loaded {} of NVIDIA's libraries", name, loaded.size()));
             report_.stages.back().log = loaded;
         } else {
-            report_.fail(
-                stage_name::load,
-                {join(wrong, "; "), {by_running("cudaenv inspect " + as_typed(prefix_), "to see what it needs")}},
-                loaded);
+            report_.fail(stage_name::load,
+                         {join(wrong, "; "),
+                          {by_running("cudaenv inspect " + as_typed(python_.prefix), "to see what it needs")}},
+                         loaded);
         }
         return wrong.empty();
     }
@@ -166,9 +150,9 @@ private:
     void judge(const char* stage, const std::string& what, bool is_right) {
         if (is_right)
             return report_.pass(stage, fmt::format("{} on {} agrees with the CPU's", what, gpus_.front().title()));
-        report_.fail(stage,
-                     {fmt::format("{} on {} is wrong", what, gpus_.front().title()),
-                      {by_running("cudaenv inspect " + as_typed(prefix_), "to see which GPUs it has code for")}});
+        report_.fail(
+            stage, {fmt::format("{} on {} is wrong", what, gpus_.front().title()),
+                    {by_running("cudaenv inspect " + as_typed(python_.prefix), "to see which GPUs it has code for")}});
     }
 
     void build(const std::string& name) {
@@ -208,7 +192,7 @@ private:
     const Context& context_;
     const Activation& activation_;
     const FrameworkOptions& options_;
-    Path prefix_;
+    const Environment& python_;
     Report& report_;
     Variables variables_;
     Inspection inspection_;
@@ -220,19 +204,19 @@ private:
 }  // namespace
 
 Report verify_frameworks(const Context& context, const Request& request, const FrameworkOptions& options) {
-    const Path folder = python_of(options.environment).parent_path();
-    const Path prefix = holds(Strings{"bin", "scripts"}, lower(name_of(folder))) ? folder.parent_path() : folder;
+    const Environment python = require_environment(options.environment);
     // As if it were the active one: that decides library-path=auto, and its builder finds ninja on PATH.
     Surroundings surroundings = context.surroundings();
     surroundings.variables = without_plan(surroundings.variables);
-    surroundings.variables.set("VIRTUAL_ENV", prefix.string());
-    surroundings.variables.set("PATH", folder.string() + list_separator + surroundings.variables.get("PATH"));
+    surroundings.variables.set("VIRTUAL_ENV", python.prefix.string());
+    surroundings.variables.set(
+        "PATH", python.program.parent_path().string() + list_separator + surroundings.variables.get("PATH"));
     const Context inside(std::move(surroundings));
     const Activation activation = activate(inside, request);
     Report report{.toolkit = activation.selection.toolkit ? activation.selection.toolkit->name : "",
                   .companions = activation.selection.versions()};
     report.pass(stage_name::toolkit, activation.selection.title());
-    FrameworkCheck(inside, activation, options, prefix, report).run();
+    FrameworkCheck(inside, activation, options, python, report).run();
     return report;
 }
 

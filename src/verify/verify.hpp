@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/version.hpp"
 #include "select/request.hpp"
 #include "util/error.hpp"
@@ -59,5 +61,16 @@ struct VerifyOptions {
 
 // Every stage is in the report, in order. A request that cannot be met is a failed first stage, not an error.
 Report verify(const Context& context, Request request, const VerifyOptions& options);
+
+struct FrameworkOptions {
+    Path environment;
+    bool builds = false;        // also compile and import an extension
+    bool compile_only = false;  // leave the driver and the GPUs out
+    // What a failed step printed may have a known cause. Likeliest first.
+    std::function<Problems(std::string_view log)> explain;
+};
+
+// Runs the environment's own Python under the selection, with each framework in it that has CUDA.
+Report verify_frameworks(const Context& context, const Request& request, const FrameworkOptions& options);
 
 }  // namespace cudaenv

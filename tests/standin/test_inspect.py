@@ -226,7 +226,9 @@ def test_python_3_8_on_windows_ignores_path_until_it_is_linked(machine):
     assert inspect(machine, "env")["missing"] == []
     pe(site / "dlib/_dlib.pyd", "python310.dll", "cudart64_90.dll")
     assert "cudaenv link" in inspect(machine, "env", status=1)["notes"][-1]
-    write(site / "cudaenv.pth")
+    write(site / "cudaenv.pth", "C:/my/modules\n")  # as `link --undo` may leave it
+    assert inspect(machine, "env", status=1)["missing"] == ["cudart64_90.dll"]
+    write(site / "cudaenv.pth", "import _cudaenv_link; _cudaenv_link.apply('cudaenv.exe', 'store')\n")
     assert inspect(machine, "env")["missing"] == []
 
 

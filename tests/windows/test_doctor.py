@@ -65,7 +65,7 @@ def test_tensorflow_has_no_gpu_build_from_2_11(windows, venv):
     record = write(venv / "Lib/site-packages/tensorflow-2.10.1.dist-info/METADATA").parent
     assert reported(windows, "no-windows-gpu-build") == []
     record.rename(record.with_name("tensorflow-2.11.0.dist-info"))
-    assert "tensorflow==2.10.*" in sole(reported(windows, "no-windows-gpu-build"), "no-windows-gpu-build", "error")
+    assert "tensorflow<2.11" in sole(reported(windows, "no-windows-gpu-build"), "no-windows-gpu-build", "error")
 
 
 def test_the_batch_file_and_exec_count_as_the_hook(windows):

@@ -3,7 +3,6 @@
 #include "cli/output.hpp"
 #include "cli/verifying.hpp"
 #include "explain/explain.hpp"
-#include "verify/framework.hpp"
 
 namespace cudaenv {
 namespace {
