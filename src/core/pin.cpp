@@ -105,7 +105,9 @@ std::string format_pin(const Choice& choice, std::string_view previous, const Ke
     };
     std::string text;
     std::size_t end_of_settings = std::string::npos;
-    for (const auto& raw : split_lines(decode_text(previous))) {
+    // A comment in a legacy code page keeps its bytes.
+    const bool is_legacy = !is_utf8(previous) && previous.find('\0') == std::string_view::npos;
+    for (const auto& raw : split_lines(is_legacy ? std::string(previous) : decode_text(previous))) {
         const PinLine line = read_line(raw);
         if (!line.is_known(is_companion)) {
             text += raw + "\n";

@@ -101,10 +101,10 @@ void put_first_cause_first(std::vector<Candidate>& candidates) {
 }
 
 // The log may be another machine's, so this one only moves a candidate up, and says that it did.
-void ask_the_machine(const Here& here, std::vector<Candidate>& candidates) {
+void ask_the_machine(const LocalMachine& local, std::vector<Candidate>& candidates) {
     const auto can_be_confirmed = [](const Candidate& one) { return one.matched->row.has("confirmed_by"); };
-    if (!here.own_findings || std::ranges::none_of(candidates, can_be_confirmed)) return;
-    const Problems own = here.own_findings();
+    if (!local.own_findings || std::ranges::none_of(candidates, can_be_confirmed)) return;
+    const Problems own = local.own_findings();
     const auto first_guess = std::ranges::find_if(candidates, can_be_confirmed);
     for (auto one = first_guess; one != candidates.end(); ++one) {
         const auto found = std::ranges::find_if(
@@ -126,7 +126,7 @@ std::string field(const Fields& fields, const std::string& name) {
     return found == fields.end() ? "" : found->second;
 }
 
-std::string Case::captured(const std::string& name) const {
+std::string ErrorMatch::captured(const std::string& name) const {
     const auto hit = std::ranges::find_if(hits, [&](const Fields& fields) { return fields.contains(name); });
     return field(hit == hits.end() ? clues : *hit, name);
 }
@@ -142,8 +142,8 @@ Fields offer_toolkit(const Catalog& catalog, const std::vector<Version>& series,
     return {{"versions", describe_series(series)}, {"install", series.back().text()}};
 }
 
-Conclusions reason_about(const Case& seen) {
-    static const std::map<std::string, Conclusions (*)(const Case&)> reasons{
+Conclusions reason_about(const ErrorMatch& match) {
+    static const std::map<std::string, Conclusions (*)(const ErrorMatch&)> reasons{
         {"toolkit-libraries", toolkit_libraries}, {"unplaced-libraries", unplaced_libraries},
         {"cudnn-libraries", cudnn_libraries},     {"wanted-cudnn", wanted_cudnn},
         {"old-architecture", old_architecture},   {"new-architecture", new_architecture},
@@ -151,18 +151,18 @@ Conclusions reason_about(const Case& seen) {
         {"wanted-toolkit", wanted_toolkit}};
 
     Conclusions conclusions(1);
-    if (seen.row.has("reason")) {
-        const auto reason = reasons.find(seen.row.text("reason"));
-        if (reason == reasons.end()) throw seen.row.mistake("this 'reason' is not known; docs/explain.md lists them");
-        conclusions = reason->second(seen);
+    if (match.row.has("reason")) {
+        const auto reason = reasons.find(match.row.text("reason"));
+        if (reason == reasons.end()) throw match.row.mistake("this 'reason' is not known; docs/explain.md lists them");
+        conclusions = reason->second(match);
     }
     for (auto& fields : conclusions) {
-        for (const auto& hit : seen.hits) fields.insert(hit.begin(), hit.end());
+        for (const auto& hit : match.hits) fields.insert(hit.begin(), hit.end());
     }
     return conclusions;
 }
 
-Problems findings_for(const Knowledge& knowledge, const Here& here, const Evidence& evidence) {
+Problems findings_for(const Knowledge& knowledge, const LocalMachine& local, const Evidence& evidence) {
     std::multimap<std::int64_t, const MatchedRow*, std::greater<>> ranked;
     for (const auto& matched : evidence.matches) ranked.emplace(rank_of(matched.row), &matched);
     Problems findings;
@@ -171,7 +171,7 @@ Problems findings_for(const Knowledge& knowledge, const Here& here, const Eviden
         const Value& row = entry.second->row;
         if (is_superseded(row, findings) || (row.flag("follows") && !holds_error(findings))) continue;
         if (!fits_the_log(row, evidence.clues)) continue;
-        for (const auto& fields : reason_about({knowledge, here, row, entry.second->hits, evidence.clues})) {
+        for (const auto& fields : reason_about({knowledge, local, row, entry.second->hits, evidence.clues})) {
             findings.push_back(worded_finding(knowledge, row, fields, evidence.clues));
             candidates.push_back({findings.back(), entry.second});
         }
@@ -181,15 +181,15 @@ Problems findings_for(const Knowledge& knowledge, const Here& here, const Eviden
         return findings;
     }
     put_first_cause_first(candidates);
-    ask_the_machine(here, candidates);
+    ask_the_machine(local, candidates);
     std::ranges::transform(candidates, findings.begin(), &Candidate::finding);
     return findings;
 }
 
-Problems explain_log(const Knowledge& knowledge, const Here& here, std::string_view bytes) {
+Problems explain_log(const Knowledge& knowledge, const LocalMachine& local, std::string_view bytes) {
     Scanner scanner(knowledge);
     scanner.add(bytes);
-    return findings_for(knowledge, here, scanner.finish());
+    return findings_for(knowledge, local, scanner.finish());
 }
 
 }  // namespace cudaenv::explain

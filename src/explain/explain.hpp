@@ -9,7 +9,7 @@
 namespace cudaenv::explain {
 
 // The machine that the advice is for.
-struct Here {
+struct LocalMachine {
     Catalog catalog;
     // The newest CUDA that its driver runs, or empty. Asked only when a log needs it.
     std::function<Version()> driver_ceiling;
@@ -18,15 +18,15 @@ struct Here {
 };
 
 // Likeliest first; empty when nothing was recognised.
-Problems findings_for(const Knowledge& knowledge, const Here& here, const Evidence& evidence);
+Problems findings_for(const Knowledge& knowledge, const LocalMachine& local, const Evidence& evidence);
 
 // The same for a log in memory, which may hold any bytes.
-Problems explain_log(const Knowledge& knowledge, const Here& here, std::string_view bytes);
+Problems explain_log(const Knowledge& knowledge, const LocalMachine& local, std::string_view bytes);
 
 // A row that matched, with all that can be reasoned from.
-struct Case {
+struct ErrorMatch {
     const Knowledge& knowledge;
-    const Here& here;
+    const LocalMachine& local;
     const Value& row;
     const std::vector<Fields>& hits;  // at least one
     const Fields& clues;
@@ -39,7 +39,7 @@ struct Case {
 using Conclusions = std::vector<Fields>;
 
 // Applies the row's `reason`.
-Conclusions reason_about(const Case& seen);
+Conclusions reason_about(const ErrorMatch& match);
 
 // Empty when there is none.
 std::string field(const Fields& fields, const std::string& name);
@@ -47,15 +47,15 @@ std::string field(const Fields& fields, const std::string& name);
 // `versions`, and either `use` (the newest registered toolkit among these series) or `install`.
 Fields offer_toolkit(const Catalog& catalog, const std::vector<Version>& series, bool needs_compiler = false);
 
-Conclusions toolkit_libraries(const Case& seen);
-Conclusions unplaced_libraries(const Case& seen);
-Conclusions cudnn_libraries(const Case& seen);
-Conclusions wanted_cudnn(const Case& seen);
+Conclusions toolkit_libraries(const ErrorMatch& match);
+Conclusions unplaced_libraries(const ErrorMatch& match);
+Conclusions cudnn_libraries(const ErrorMatch& match);
+Conclusions wanted_cudnn(const ErrorMatch& match);
 
-Conclusions old_architecture(const Case& seen);
-Conclusions new_architecture(const Case& seen);
-Conclusions compiler_limit(const Case& seen);
-Conclusions driver_ceiling(const Case& seen);
-Conclusions wanted_toolkit(const Case& seen);
+Conclusions old_architecture(const ErrorMatch& match);
+Conclusions new_architecture(const ErrorMatch& match);
+Conclusions compiler_limit(const ErrorMatch& match);
+Conclusions driver_ceiling(const ErrorMatch& match);
+Conclusions wanted_toolkit(const ErrorMatch& match);
 
 }  // namespace cudaenv::explain

@@ -159,8 +159,9 @@ std::string quoted_line(std::string_view line) {
             return contains("{}", {&c, 1});
         },
         '|');
-    // A log's other bytes may be in any encoding.
-    if (!is_utf8(text)) std::erase_if(text, [](char c) { return (c & 0x80) != 0; });
+    // What is left of a legacy code page would only puzzle.
+    if (!is_utf8(text) || contains(text, unknown_character))
+        std::erase_if(text, [](char c) { return (c & 0x80) != 0; });
     return line.size() > longest ? text + "..." : text;
 }
 

@@ -7,11 +7,11 @@ namespace {
 
 using Supplier = LibraryName::Supplier;
 
-std::map<std::string, LibraryName> libraries_of(const Case& seen, Supplier supplier) {
+std::map<std::string, LibraryName> libraries_of(const ErrorMatch& match, Supplier supplier) {
     std::map<std::string, LibraryName> libraries;
-    for (const auto& hit : seen.hits) {
+    for (const auto& hit : match.hits) {
         const std::string file = field(hit, "library");
-        const auto name = identify_library(seen.knowledge, file);
+        const auto name = identify_library(match.knowledge, file);
         if (name && name->supplier == supplier && (name->companion.empty() || is_cudnn(name->companion)))
             libraries.emplace(file, *name);
     }
@@ -24,9 +24,9 @@ struct Group {
 };
 
 // One group, unless no toolkit has all of the names.
-std::vector<Group> group_by_toolkit(const Case& seen) {
+std::vector<Group> group_by_toolkit(const ErrorMatch& match) {
     std::multimap<std::size_t, Group> narrowest_first;
-    for (const auto& [file, name] : libraries_of(seen, Supplier::toolkit)) {
+    for (const auto& [file, name] : libraries_of(match, Supplier::toolkit)) {
         if (!name.toolkits.empty()) narrowest_first.emplace(name.toolkits.size(), Group{{file}, name.toolkits});
     }
     std::vector<Group> groups;
@@ -80,53 +80,53 @@ Version cudnn_version(const std::string& text) {
 
 }  // namespace
 
-Conclusions toolkit_libraries(const Case& seen) {
+Conclusions toolkit_libraries(const ErrorMatch& match) {
     Conclusions conclusions;
-    for (const auto& group : group_by_toolkit(seen)) {
-        Fields& fields = conclusions.emplace_back(offer_toolkit(seen.here.catalog, group.series));
+    for (const auto& group : group_by_toolkit(match)) {
+        Fields& fields = conclusions.emplace_back(offer_toolkit(match.local.catalog, group.series));
         fields["libraries"] = join(group.files, ", ");
         if (group.series.front()[0] != group.series.back()[0]) fields["several_majors"] = "yes";
     }
     return conclusions;
 }
 
-Conclusions unplaced_libraries(const Case& seen) {
+Conclusions unplaced_libraries(const ErrorMatch& match) {
     Strings files;
-    for (const auto& [file, name] : libraries_of(seen, Supplier::toolkit)) {
+    for (const auto& [file, name] : libraries_of(match, Supplier::toolkit)) {
         if (name.toolkits.empty()) files.push_back(file);
     }
-    for (const auto& [file, name] : libraries_of(seen, Supplier::companion)) {
+    for (const auto& [file, name] : libraries_of(match, Supplier::companion)) {
         if (name.number.empty()) files.push_back(file);
     }
     if (files.empty()) return {};
     return {Fields{{"libraries", join(files, ", ")}}};
 }
 
-Conclusions cudnn_libraries(const Case& seen) {
+Conclusions cudnn_libraries(const ErrorMatch& match) {
     std::map<Version, Strings> by_major;
-    for (const auto& [file, name] : libraries_of(seen, Supplier::companion)) {
+    for (const auto& [file, name] : libraries_of(match, Supplier::companion)) {
         if (!name.number.empty()) by_major[name.number.first(1)].push_back(file);
     }
-    const auto groups = group_by_toolkit(seen);
+    const auto groups = group_by_toolkit(match);
     const auto series = groups.size() == 1 ? groups.front().series : std::vector<Version>();
     Conclusions conclusions;
     for (const auto& [major, files] : by_major) {
-        Fields& fields = conclusions.emplace_back(offer_cudnn(seen.here.catalog, major, series));
+        Fields& fields = conclusions.emplace_back(offer_cudnn(match.local.catalog, major, series));
         fields.insert({{"libraries", join(files, ", ")},
                        {"major", major.text()},
-                       {"builds", cuda_builds_of(seen.knowledge, major)}});
+                       {"builds", cuda_builds_of(match.knowledge, major)}});
     }
     return conclusions;
 }
 
-Conclusions wanted_cudnn(const Case& seen) {
+Conclusions wanted_cudnn(const ErrorMatch& match) {
     const auto version_of = [&](const std::string& name) {
-        const std::string minor = seen.captured(name + "_minor");
-        return cudnn_version(seen.captured(name) + (minor.empty() ? "" : "." + minor) +
-                             (minor.empty() ? "" : "." + seen.captured(name + "_patch")));
+        const std::string minor = match.captured(name + "_minor");
+        return cudnn_version(match.captured(name) + (minor.empty() ? "" : "." + minor) +
+                             (minor.empty() ? "" : "." + match.captured(name + "_patch")));
     };
     const Version wanted = version_of("wanted");
-    Fields fields = wanted.empty() ? Fields() : offer_cudnn(seen.here.catalog, wanted.first(2), {});
+    Fields fields = wanted.empty() ? Fields() : offer_cudnn(match.local.catalog, wanted.first(2), {});
     fields.insert({{"wanted", wanted.text()}, {"found", version_of("found").text()}});
     return {fields};
 }

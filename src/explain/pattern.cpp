@@ -64,7 +64,7 @@ bool LogText::is_in_escape(char byte) {
 }
 
 void LogText::add_byte(char byte) {
-    if (byte == '\0' || ((byte == '\x1b' || escape_ != Escape::none) && is_in_escape(byte))) return;
+    if ((byte == '\x1b' || escape_ != Escape::none) && is_in_escape(byte)) return;
     if (byte == '\'' || byte == '"' || byte == '`') return;
     if (byte == '\n' || byte == '\r') return add_space('\n');
     if (byte == ' ' || is_control(byte)) return add_space(' ');

@@ -8,7 +8,7 @@
 
 namespace cudaenv::explain {
 
-// Turns a log, in pieces of any size, into the text that patterns see: NULs, colour codes and quotes go, and each run
+// Turns a log, in pieces of any size, into the text that patterns see: colour codes and quotes go, and each run
 // of white space becomes one space or one line end.
 class LogText {
 public:

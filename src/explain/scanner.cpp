@@ -1,7 +1,6 @@
 #include "explain/scanner.hpp"
 
 #include "knowledge/libraries.hpp"
-#include "platform/terminal.hpp"
 #include "util/encoding.hpp"
 
 namespace cudaenv::explain {
@@ -28,8 +27,9 @@ Strings spellings_of(const Knowledge& knowledge, const std::string& pattern) {
     for (const auto& row : knowledge.rows("errors", "error_translation")) {
         const std::string& english = row.text("english");
         if (!contains(pattern, english)) continue;
-        spellings.push_back(replace_all(pattern, english, row.text("text")));
-        if (const auto gbk = to_gbk(row.text("text"))) spellings.push_back(replace_all(pattern, english, *gbk));
+        for (const char* key : {"text", "garbled"}) {
+            if (row.has(key)) spellings.push_back(replace_all(pattern, english, row.text(key)));
+        }
     }
     return spellings;
 }
@@ -73,37 +73,35 @@ void Scanner::add_row(const Knowledge& knowledge, const Value& row) {
 }
 
 void Scanner::add(std::string_view bytes) {
+    log_.start += bytes.substr(0, 2 - log_.start.size());
     for (std::size_t at = 0; at < bytes.size(); at += piece_size) {
-        const std::string_view piece = bytes.substr(at, piece_size);
-        add_to(log_.bytes, piece);
-        log_.start += piece.substr(0, 2 - log_.start.size());
-        log_.has_nul = log_.has_nul || piece.find('\0') != std::string_view::npos;
-        const std::string units = log_.half_unit.append(piece);
-        log_.half_unit.erase(0, units.size() - units.size() % 2);
-        if (log_.has_nul) add_to(log_.wide, decode_as({"", 2, encoding_of(log_.start).big_endian}, units));
+        log_.undecoded += bytes.substr(at, piece_size);
+        decode_all_but(piece_size);
+        if (log_.text.text().size() < piece_size) continue;
+        // A pattern may look ahead of its anchor, and behind it.
+        scan_to(log_.text.text().size() - Pattern::reach);
+        log_.text.forget_first(log_.scanned - Pattern::reach);
+        log_.forgotten += log_.scanned - Pattern::reach;
+        log_.scanned = Pattern::reach;
     }
 }
 
-void Scanner::add_to(Reading& reading, std::string_view piece) {
-    reading.log.add(piece);
-    if (reading.log.text().size() < piece_size) return;
-    // A pattern may look ahead of its anchor, and behind it.
-    scan_to(reading, reading.log.text().size() - Pattern::reach);
-    reading.log.forget_first(reading.scanned - Pattern::reach);
-    reading.forgotten += reading.scanned - Pattern::reach;
-    reading.scanned = Pattern::reach;
+void Scanner::decode_all_but(std::size_t kept) {
+    std::string_view rest = log_.undecoded;
+    while (rest.size() > kept) log_.text.add(decode_line(rest, log_.start));
+    log_.undecoded.erase(0, log_.undecoded.size() - rest.size());
 }
 
-void Scanner::scan_to(Reading& reading, std::size_t end) {
-    const std::string_view text = reading.log.text();
+void Scanner::scan_to(std::size_t end) {
+    const std::string_view text = log_.text.text();
     const std::size_t last = std::min(text.size(), end + Pattern::anchor_size - 1);
     std::uint32_t start = 0;
-    for (std::size_t at = reading.scanned; at < last; ++at) {
+    for (std::size_t at = log_.scanned; at < last; ++at) {
         start = shifted(start, text[at]);
-        if (at + 1 < reading.scanned + Pattern::anchor_size) continue;
-        for (const auto& entry : buckets_[bucket_of(start)]) try_pattern(entry, reading, at + 1 - Pattern::anchor_size);
+        if (at + 1 < log_.scanned + Pattern::anchor_size) continue;
+        for (const auto& entry : buckets_[bucket_of(start)]) try_pattern(entry, at + 1 - Pattern::anchor_size);
     }
-    reading.scanned = end;
+    log_.scanned = end;
 }
 
 void Scanner::add_hit(std::size_t row, const Fields& fields, std::uint64_t place) {
@@ -133,14 +131,14 @@ void Scanner::add_complaint(const Value& phrase, std::string_view line) {
     lines.emplace_back(line);
 }
 
-void Scanner::try_pattern(const Entry& entry, const Reading& reading, std::size_t at) {
+void Scanner::try_pattern(const Entry& entry, std::size_t at) {
     const MatchedRow& matched = matches_[entry.matched];
     if (matched.hits.size() >= most_hits || (!matched.hits.empty() && !entry.pattern.captures())) return;
-    const std::string_view text = reading.log.text();
+    const std::string_view text = log_.text.text();
     auto fields = entry.pattern.match(text, at);
     if (!fields) return;
     const auto [start, end] = line_around(text, at);
-    const std::uint64_t place = reading.forgotten + start;
+    const std::uint64_t place = log_.forgotten + start;
     const std::string_view line = text.substr(start, end - start);
     if (entry.matched < error_rows_) {
         if (matched.hits.empty() && contains(matched.row.text_or("cause"), "{line}"))
@@ -154,7 +152,11 @@ void Scanner::try_pattern(const Entry& entry, const Reading& reading, std::size_
 }
 
 Evidence Scanner::finish() {
-    for (Reading* reading : {&log_.wide, &log_.bytes}) scan_to(*reading, reading->log.text().size());
+    // The last line may lack its end.
+    if (const TextEncoding declared = declared_encoding(log_.start); declared.width == 2)
+        log_.undecoded.append(declared.big_endian ? "\0\n" : "\n\0", 2);
+    decode_all_but(0);
+    scan_to(log_.text.text().size());
     Evidence evidence{.suspect = quoted_line(log_.suspect), .complaints = std::move(log_.complaints)};
     log_ = {};
     for (std::size_t index = 0; index < matches_.size(); ++index) {

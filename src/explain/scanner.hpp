@@ -33,16 +33,10 @@ private:
         std::size_t matched = 0;
     };
 
-    struct Reading {
-        LogText log;
-        std::size_t scanned = 0;
-        std::uint64_t forgotten = 0;
-    };
-
     void add_row(const Knowledge& knowledge, const Value& row);
-    void add_to(Reading& reading, std::string_view piece);
-    void scan_to(Reading& reading, std::size_t end);
-    void try_pattern(const Entry& entry, const Reading& reading, std::size_t at);
+    void decode_all_but(std::size_t kept);
+    void scan_to(std::size_t end);
+    void try_pattern(const Entry& entry, std::size_t at);
     void add_hit(std::size_t row, const Fields& fields, std::uint64_t place);
     void add_fact(const Fact& fact, std::uint64_t place);
     void add_complaint(const Value& phrase, std::string_view line);
@@ -55,13 +49,12 @@ private:
     std::size_t error_rows_ = 0;  // then these; the rest are phrases that start the reading of a fact
     std::map<std::string, std::vector<std::size_t>> rows_by_fact_;
     std::vector<std::vector<Entry>> buckets_;  // by the hash of the anchor's start
-    // PowerShell's `>>` appends UTF-16 to a file of any kind, so from its first NUL on a log is read both ways.
     struct {
-        Reading bytes;
-        Reading wide;
         std::string start;
-        std::string half_unit;
-        bool has_nul = false;
+        std::string undecoded;
+        LogText text;
+        std::size_t scanned = 0;
+        std::uint64_t forgotten = 0;
         Strings complaints;
         std::string suspect;
         bool suspect_is_first = false;  // a compiler's first error counts, and a traceback's last

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,7 +18,5 @@ std::string read_input();
 void take_input_from(const std::string& path);
 
 std::size_t terminal_columns();
-// As a Chinese console writes it. None on a system that lacks that code page.
-std::optional<std::string> to_gbk(std::string text);
 
 }  // namespace cudaenv

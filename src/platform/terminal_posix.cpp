@@ -4,8 +4,6 @@
 #include <cerrno>
 
 #include <fcntl.h>
-#include <iconv.h>
-#include <memory>
 #include "platform/file.hpp"
 #include "platform/host.hpp"
 #include "platform/terminal.hpp"
@@ -41,19 +39,6 @@ void take_input_from(const std::string& path) {
 std::size_t terminal_columns() {
     winsize size{};
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-std::optional<std::string> to_gbk(std::string text) {
-    iconv_t opened = iconv_open("GBK", "UTF-8");
-    if (reinterpret_cast<std::intptr_t>(opened) == -1) return std::nullopt;
-    const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
-    std::string bytes(text.size(), '\0');
-    char* from = text.data();
-    char* to = bytes.data();
-    std::size_t left = text.size();
-    std::size_t room = bytes.size();
-    if (iconv(converter.get(), &from, &left, &to, &room) != 0) return std::nullopt;
-    return bytes.substr(0, bytes.size() - room);
 }
 
 }  // namespace cudaenv

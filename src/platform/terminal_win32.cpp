@@ -73,12 +73,4 @@ std::size_t terminal_columns() {
     return static_cast<std::size_t>(columns);
 }
 
-std::optional<std::string> to_gbk(std::string text) {
-    constexpr UINT gbk = 936;
-    const std::wstring wide = widen(text);
-    const int length = WideCharToMultiByte(gbk, 0, wide.data(), static_cast<int>(wide.size()), text.data(),
-                                           static_cast<int>(text.size()), nullptr, nullptr);
-    return length > 0 ? std::optional(text.substr(0, static_cast<std::size_t>(length))) : std::nullopt;
-}
-
 }  // namespace cudaenv

@@ -15,8 +15,7 @@ constexpr std::string_view ended_line = " (it ended the line above)";
 // A file with one character for each unit of its encoding. Its ASCII can be edited with every other byte kept.
 class SavedText {
 public:
-    explicit SavedText(const std::string& bytes) : encoding_(encoding_of(bytes)), bytes_(bytes) {
-        if (encoding_.bom.empty()) encoding_ = {};
+    explicit SavedText(const std::string& bytes) : encoding_(declared_encoding(bytes)), bytes_(bytes) {
         if ((bytes.size() - encoding_.bom.size()) % encoding_.width != 0)
             throw Error("the file ends in the middle of a character", {by_hand("open it in an editor, and save it")});
     }

@@ -1,11 +1,8 @@
 #include "util/encoding.hpp"
 
-#include <boost/nowide/utf/utf.hpp>
-#include <iterator>
-
-#include "util/text.hpp"
-
 #include <boost/nowide/utf/convert.hpp>
+#include <utility>
+
 #include "util/error.hpp"
 #include "util/secrets.hpp"
 
@@ -31,37 +28,55 @@ void for_each_character(std::string_view text, Visit visit) {
     }
 }
 
+// Boost's own loop would swallow the line end that follows a stray byte.
+std::string decode_bytes(std::string_view bytes) {
+    std::string text;
+    for_each_character(bytes, [&](utf::code_point code, std::string_view character) {
+        if (code != 0 && code != 0xFEFF) text += is_code_point(code) ? character : unknown_character;
+    });
+    return text;
+}
+
 template <class Unit>
-std::string decode_units(const TextEncoding& encoding, std::string_view bytes) {
+std::string decode_units(std::string_view bytes, bool big_endian) {
     std::basic_string<Unit> units;
     for (std::size_t at = 0; at + sizeof(Unit) <= bytes.size(); at += sizeof(Unit))
-        units += static_cast<Unit>(number_at(bytes, at, sizeof(Unit), encoding.big_endian));
-    return utf::convert_string<char>(units.data(), units.data() + units.size());
+        units += static_cast<Unit>(number_at(bytes, at, sizeof(Unit), big_endian));
+    return decode_bytes(utf::convert_string<char>(units.data(), units.data() + units.size()));
 }
 
 }  // namespace
 
-TextEncoding encoding_of(std::string_view bytes) {
+TextEncoding declared_encoding(std::string_view bytes) {
     using namespace std::string_view_literals;
     for (const TextEncoding& known :
          {TextEncoding{"\xFF\xFE\0\0"sv, 4}, TextEncoding{"\0\0\xFE\xFF"sv, 4, true}, TextEncoding{"\xFF\xFE", 2},
           TextEncoding{"\xFE\xFF", 2, true}, TextEncoding{"\xEF\xBB\xBF"}}) {
         if (bytes.starts_with(known.bom)) return known;
     }
-    const auto zero = bytes.substr(0, 2).find('\0');
-    return zero == std::string_view::npos ? TextEncoding() : TextEncoding{"", 2, zero == 0};
+    return {};
 }
 
-std::string decode_as(const TextEncoding& encoding, std::string_view bytes) {
-    std::string text = encoding.width == 1   ? std::string(bytes)
-                       : encoding.width == 2 ? decode_units<char16_t>(encoding, bytes)
-                                             : decode_units<char32_t>(encoding, bytes);
-    std::erase(text, '\0');
-    return text;
+std::string decode_line(std::string_view& bytes, std::string_view file_start) {
+    using namespace std::string_view_literals;
+    constexpr std::size_t reach = 2048;  // past a byte 0A that is only half of a character
+    const bool big_endian = file_start.starts_with('\0') || declared_encoding(file_start).big_endian;
+    const std::size_t feed = std::min(bytes.find('\n'), bytes.size() - 1);
+    const auto take = [&](std::size_t size) { return std::exchange(bytes, bytes.substr(size)).substr(0, size); };
+    const std::size_t wide_end = contains(bytes.substr(0, feed), "\0"sv)
+                                     ? bytes.substr(0, feed + reach).find(big_endian ? "\0\n"sv : "\n\0"sv)
+                                     : std::string_view::npos;
+    if (wide_end == std::string_view::npos) return decode_bytes(take(feed + 1));
+    return decode_units<char16_t>(take(wide_end + 2).substr(wide_end % 2), big_endian);
 }
 
 std::string decode_text(std::string_view bytes) {
-    return replace_all(decode_as(encoding_of(bytes), bytes), "\xEF\xBB\xBF", "");
+    const TextEncoding declared = declared_encoding(bytes);
+    if (declared.width == 2) return decode_units<char16_t>(bytes, declared.big_endian);
+    if (declared.width == 4) return decode_units<char32_t>(bytes, declared.big_endian);
+    std::string text;
+    for (std::string_view rest = bytes; !rest.empty();) text += decode_line(rest, bytes);
+    return text;
 }
 
 std::string plain_ascii_forms(std::string_view text) {

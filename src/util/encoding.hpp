@@ -5,19 +5,22 @@
 
 namespace cudaenv {
 
+// What a file's byte-order mark declares. With none, it is UTF-8.
 struct TextEncoding {
     std::string_view bom;
     std::size_t width = 1;  // of a unit, in bytes
     bool big_endian = false;
 };
+TextEncoding declared_encoding(std::string_view bytes);
 
-// By the BOM. Every format that cudaenv reads starts with ASCII, so with no BOM a zero in that character means UTF-16.
-TextEncoding encoding_of(std::string_view bytes);
-// As UTF-8 with no NUL, which also reads the ASCII of UTF-16 that was appended to another file. Other bytes pass
-// through.
-std::string decode_as(const TextEncoding& encoding, std::string_view bytes);
-// The two together, and with no BOM.
+// Stands for each byte that is no part of a character, such as one of a legacy code page.
+constexpr std::string_view unknown_character = "\uFFFD";
+
+// Valid UTF-8, with no NUL and no byte-order mark.
 std::string decode_text(std::string_view bytes);
+// The same for the first line, which it takes off `bytes`. PowerShell's `>>` appends UTF-16 to a file of any kind, with
+// no mark, so only a line's own end says which of the two it is in. `file_start` gives the order of the bytes.
+std::string decode_line(std::string_view& bytes, std::string_view file_start);
 
 // Turns typographic spaces, quotes and full-width characters, which web pages and input methods put in, into ASCII.
 std::string plain_ascii_forms(std::string_view text);

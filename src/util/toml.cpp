@@ -114,11 +114,15 @@ void refuse_too_much(std::string_view text, const std::string& file) {
 Value parse_toml(std::string_view bytes, const std::string& file, OtherScalars others) {
     const std::string text = replace_all(replace_all(decode_text(bytes), "\r\n", "\n"), "\r", "\n");
     refuse_too_much(text, file);
+    // A path with a character missing would name another folder.
+    if (declared_encoding(bytes).width == 1 && contains(text, unknown_character) && !is_utf8(bytes)) {
+        const auto line = std::ranges::count(before(text, unknown_character), '\n') + 1;
+        throw Error(fmt::format("{}, line {}: it is in a legacy code page; save it as UTF-8", file, line));
+    }
     try {
         return from_node(toml::parse(text), std::make_shared<const std::string>(file), others);
     } catch (const toml::parse_error& problem) {
-        const auto cause = is_utf8(text) ? problem.description() : "it is in a legacy code page; save it as UTF-8";
-        throw Error(fmt::format("{}, line {}: {}", file, problem.source().begin.line, cause));
+        throw Error(fmt::format("{}, line {}: {}", file, problem.source().begin.line, problem.description()));
     }
 }
 

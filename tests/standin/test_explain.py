@@ -29,6 +29,7 @@ FORMS = {
     "utf-16 big": lambda text: text.encode("utf-16-be"),
     "utf-16 appended to utf-8": lambda text: b"first\n" + text.encode("utf-16-le"),
     "utf-8 appended to utf-16": lambda text: "first\n".encode("utf-16") + text.encode(),
+    "appended in turns": lambda text: "1\n".encode("utf-16") + b"odd\r\n" + text.encode("utf-16-le") + b"last",
     "gbk and crlf": lambda text: text.replace("\n", "\r\n").encode("gbk"),
     "capitals, doubled spaces": lambda text: text.upper().replace(" ", "  ").encode(),
     "colours": lambda text: text.replace(" ", "\x1b[0m \x1b[1;31m").encode(),
@@ -57,6 +58,23 @@ def test_a_log_gets_its_cause_first_however_it_was_saved(machine, case):
     assert not re.search(r"[{}]|<<|>>|  ", said)
     for name, encode in FORMS.items():
         assert codes(explain(machine, encode(f"{NOISE}{case['log']}\n{NOISE}"))) == codes(findings), name
+
+
+def test_each_garbled_translation_is_what_a_gbk_console_writes(machine):
+    rows = re.findall(r'english = "(.*?)", text = "(.*?[一-鿿].*?)"', REGISTRY)
+    assert len(rows) > 10
+    for english, text in rows:
+        row = f'[[error]]\ncode = "mine"\ncause = "c"\nfix = "f"\npatterns = ["said: {english}*end"]'
+        write(machine.store / "registry.d/site.toml", row)
+        for following in (" ", "。", "模块"):
+            assert "mine" in codes(explain(machine, f"said: {text}{following}end".encode("gbk"))), text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_a_line_of_a_long_utf_16_log_is_quoted_as_it_was_written(machine, encoding):
+    log = "1\r\n" + "上一轮 loss 不变\r\n" * 9000 + "Error: 马上不行" + ("" if encoding == "utf-16" else "\r\n")
+    write(machine.work / "error.log", log.encode(encoding))
+    assert "Error: 马上不行" in machine.run("explain", "error.log", status=1).stderr
 
 
 def test_every_code_has_a_log_and_a_line_in_the_manual():

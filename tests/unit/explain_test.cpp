@@ -37,10 +37,10 @@ TEST_CASE("a message is recognised when the console has wrapped it") {
 
 TEST_CASE("this machine's driver is asked only when the log gives no ceiling") {
     const Knowledge knowledge;
-    const Here here{{}, [] { return Version{11, 4}; }};
+    const LocalMachine local{{}, [] { return Version{11, 4}; }};
     const std::string log = "The NVIDIA driver on your system is too old";
-    CHECK(contains(first_cause(explain_log(knowledge, here, log)), "machine's driver supports up to CUDA 11.4"));
-    CHECK_FALSE(contains(first_cause(explain_log(knowledge, here, log + " (found version 9000)")), "11.4"));
+    CHECK(contains(first_cause(explain_log(knowledge, local, log)), "machine's driver supports up to CUDA 11.4"));
+    CHECK_FALSE(contains(first_cause(explain_log(knowledge, local, log + " (found version 9000)")), "11.4"));
 }
 
 TEST_CASE("a single star stays on its line, and two cross it") {

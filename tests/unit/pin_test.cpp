@@ -18,7 +18,7 @@ TEST_CASE("a pin reads the same however it was saved or typed") {
     const std::string bytes =
         GENERATE_COPY(as<std::string>(), plain, "\xEF\xBB\xBF" + plain, "\xFF\xFE" + utf16(plain, false),
                       "\xFE\xFF" + utf16(plain, true), utf16(plain, false), "10.0\rcudnn=7.6\rlibrary-path=off",
-                      "# why\n\n  v10.0  \n CuDNN = 7.6 # too\n\tLibrary_Path=OFF",
+                      "# caf\xE9\n" + plain, "# why\n\n  v10.0  \n CuDNN = 7.6 # too\n\tLibrary_Path=OFF",
                       "\"10.0\" \r\n\"cudnn=7.6\" \r\nlibrary-path='off'", "CUDA 10.0\ncudnn=v7.6\nlibrary-path=off",
                       "cudnn=7.6\nlibrary-path=off\ncuda=10.0", "cuda-１０.０\ncudnn＝7.6\nlibrary-path=“off”");
     const Pin pin = parse_pin(bytes, "pin");
@@ -45,6 +45,7 @@ TEST_CASE("a pin that is no choice is refused with its line") {
 TEST_CASE("writing a pin keeps the comments and uses one line where it can") {
     CHECK(format_pin({Spec::parse("CUDA 12.4")}) == "12.4\n");
     CHECK(format_pin({Spec::parse("12.4")}, "# for torch\n11.8\ncudnn=8\nnccl=2\n") == "# for torch\n12.4\nnccl=2\n");
+    CHECK(format_pin({Spec::parse("12.4")}, "# caf\xE9\n11.8\n") == "# caf\xE9\n12.4\n");
 }
 
 }  // namespace cudaenv

@@ -78,13 +78,13 @@ int run_explain(Context& context, const Arguments& arguments) {
     const auto evidence = scanner.finish();
 
     const auto ask_driver = [&] { return query_driver(context, context.variables()).ceiling; };
-    const explain::Here here{
+    const explain::LocalMachine local{
         despite_damage([&] { return context.catalog(); }, [] { return Catalog(); }),
         [&] { return despite_damage(ask_driver, [] { return Version(); }); },
         [&] { return despite_damage([&] { return run_checks(context).findings; }, [] { return Problems(); }); }};
     const Problems findings = despite_damage(
-        [&] { return explain::findings_for(own_rows_work ? context.knowledge() : built_in, here, evidence); },
-        [&] { return explain::findings_for(built_in, here, without_faulty_rows(built_in, evidence)); });
+        [&] { return explain::findings_for(own_rows_work ? context.knowledge() : built_in, local, evidence); },
+        [&] { return explain::findings_for(built_in, local, without_faulty_rows(built_in, evidence)); });
 
     arguments.has("--json") ? print_json(json_of(findings)) : print_step_by_step(context.variables(), findings);
     if (!findings.empty()) return exit_status::done;

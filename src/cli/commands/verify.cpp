@@ -47,11 +47,12 @@ Report verify_for(const Context& context, const Arguments& arguments) {
         if (arguments.has(other))
             throw usage_error(fmt::format("{} does not go with --for", other), "leave one of them out");
     }
-    const explain::Here here{context.catalog(), [&] { return query_driver(context, context.variables()).ceiling; }};
+    const explain::LocalMachine local{context.catalog(),
+                                      [&] { return query_driver(context, context.variables()).ceiling; }};
     return verify_frameworks(context, read_request(context, arguments),
                              {context.surroundings().absolute(arguments.get("--for")), arguments.has("--build"),
                               arguments.has("--compile-only"), [&](std::string_view log) {
-                                  return explain::explain_log(context.knowledge(), here, log);
+                                  return explain::explain_log(context.knowledge(), local, log);
                               }});
 }
 
