@@ -32,17 +32,28 @@ function(cudaenv_embed result)
   set(${result} ${output} PARENT_SCOPE)
 endfunction()
 
-# A source that defines all_commands(): each src/cli/commands/NAME.cpp supplies NAME_command().
+# A source that defines all_commands(): each src/cli/commands/NAME.cpp supplies NAME_command(), and each
+# NAME_commands.cpp supplies NAME_commands(), which returns several.
 function(cudaenv_list_commands result)
   file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/cli/commands src/cli/commands/*.cpp)
+  set(families ${names})
+  list(FILTER families INCLUDE REGEX "_commands\\.cpp$")
+  list(REMOVE_ITEM names ${families})
   list(TRANSFORM names REPLACE "\\.cpp$" "_command()")
+  list(TRANSFORM families REPLACE "\\.cpp$" "()")
   list(JOIN names ", " calls)
+  list(JOIN families ", " family_calls)
   set(output ${PROJECT_BINARY_DIR}/generated/command_list.cpp)
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
 #include "cli/command.hpp"
 namespace cudaenv {
 Command @calls@;
-std::vector<Command> all_commands() { return {@calls@}; }
+std::vector<Command> @family_calls@;
+std::vector<Command> all_commands() {
+    std::vector<Command> all{@calls@};
+    for (const auto& family : {@family_calls@}) append(all, family);
+    return all;
+}
 }
 ]])
   set(${result} ${output} PARENT_SCOPE)

@@ -48,16 +48,6 @@ void announce(const Context& context, const Activation& activation, const std::s
     if (!others.empty()) tell(fmt::format("  also registered: cuDNN {}; choose with --cudnn", list_versions(others)));
 }
 
-void warn_if_outranked(const Context& context, Origin origin) {
-    try {
-        const Request request = find_request(context);
-        if (request.origin >= origin) return;
-        warn(fmt::format("here, {} still comes first", request.choice.toolkit.text), {}, {asked_for_by(request)});
-    } catch (const Error& error) {
-        warn(error.problem());
-    }
-}
-
 Option for_option() {
     return {"--for", "REQUIREMENT|PATH", "in place of a SPEC: what a framework release, or these files, need",
             Option::Offer::files};

@@ -22,9 +22,6 @@ Choice lasting_choice(const Selection& selection, const Arguments& arguments);
 // Says what is selected now, `where`, and which other cuDNN would fit.
 void announce(const Context& context, const Activation& activation, const std::string& where);
 
-// Warns when something that ranks higher than `origin` decides here all the same.
-void warn_if_outranked(const Context& context, Origin origin);
-
 Option for_option();
 
 inline bool names_toolkit(const Arguments& arguments) {

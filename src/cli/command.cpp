@@ -15,6 +15,12 @@ const Command* take_command(const std::vector<Command>& commands, Strings& words
     return nullptr;
 }
 
+void refuse_options(const Arguments& arguments, const Strings& names, const std::string& mode) {
+    for (const auto& name : names) {
+        if (arguments.has(name)) throw clash_of_options(name, mode);
+    }
+}
+
 Option json_option() {
     return {"--json", "", "print the result as JSON"};
 }

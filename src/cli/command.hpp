@@ -35,7 +35,7 @@ struct Arguments {
 // In the order of the help.
 enum class Group { toolkits, libraries, switching, checking, integration, hidden };
 
-// Each file in commands/ defines one, as `Command <file name>_command()`; the build collects them.
+// The build collects them: commands/NAME.cpp defines NAME_command(), and commands/NAME_commands.cpp several.
 struct Command {
     std::string name;  // "list", or "cudnn add"
     Group group = Group::hidden;
@@ -53,6 +53,9 @@ struct Command {
 std::vector<Command> all_commands();
 // The command that `words` start with, whose name is then taken off them. Null when there is none.
 const Command* take_command(const std::vector<Command>& commands, Strings& words);
+
+// Throws a usage error for the first of these that was given.
+void refuse_options(const Arguments& arguments, const Strings& names, const std::string& mode);
 
 Option json_option();
 

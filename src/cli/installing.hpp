@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "install/plan.hpp"
+#include "workflows/install.hpp"
 
 namespace cudaenv {
 
@@ -12,22 +12,12 @@ std::vector<Option> install_options(std::vector<Option> own);
 Option profile_option();
 // --profile, --component, --host-compiler and --locked.
 std::vector<Option> toolkit_options();
-// Throws a usage error for the first of these that was given.
-void refuse_options(const Arguments& arguments, const Strings& names, const std::string& mode);
+InstallOptions read_install_options(const Context& context, const Arguments& arguments);
 
-// From --source, or else CUDAENV_SOURCE.
-InstallSource read_source(const Context& context, const Arguments& arguments);
+// One shape, whatever the source. Until the toolkit is installed, its name and the like are null.
+Value json_of(const InstallReport& report);
 
-// The lock beside the request's pin, if it agrees with it. Throws when one is required and there is none.
-std::optional<LockFile> lock_for(const Request& request, bool required);
-
-struct InstallOutcome {
-    int status = exit_status::done;  // a failure has been reported already
-    Value plan;
-};
-// Adds those options to the request, shows its plan, and unless it is a dry run asks for consent and carries it out.
-InstallOutcome show_and_install(Context& context, const Arguments& arguments, InstallRequest request);
-// The same for a command that does nothing else, and so prints the plan as its JSON.
-int run_install(Context& context, const Arguments& arguments, InstallRequest request);
+// For a command that does nothing else.
+int run_install(Context& context, const Arguments& arguments, const InstallRequest& request);
 
 }  // namespace cudaenv

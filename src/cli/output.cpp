@@ -1,6 +1,7 @@
 #include "cli/output.hpp"
 
 #include "discover/recognise.hpp"
+#include "platform/progress.hpp"
 #include "platform/terminal.hpp"
 #include "util/encoding.hpp"
 #include "util/secrets.hpp"
@@ -19,7 +20,32 @@ Value masked(const Value& value) {
     return copy;
 }
 
+void print_stage(const Variables& variables, const Stage& stage) {
+    constexpr std::array tones{Tone::good, Tone::doubtful, Tone::bad};
+    print_marked(variables, tones.at(static_cast<std::size_t>(stage.status)),
+                 fmt::format("{:9}", to_text(stage.status)), fmt::format("{:15}{}", stage.name, stage.detail));
+    for (const auto& line : stage.log) print_line(fmt::format("{:24}| {}", "", line));
+    if (!stage.fixes.empty()) print_line(fmt::format("{:24}to fix it: {}", "", describe_fixes(stage.fixes)));
+}
+
+bool ask_on_terminal(const std::string& question) {
+    if (!is_terminal(Stream::input) || !is_terminal(Stream::messages)) return false;
+    write_to(Stream::messages, question + " [y/N] ");
+    const std::string answer = lower(trim(read_input()));
+    throw_if_interrupted();
+    return answer == "y" || answer == "yes";
+}
+
 }  // namespace
+
+Reporter terminal_reporter(bool as_json) {
+    return {.say = tell,
+            .warn = [](const Problem& problem) { warn(problem); },
+            .fail = print_error,
+            .show_table = as_json ? [](const std::vector<Strings>&) {} : print_table,
+            .confirm = ask_on_terminal,
+            .start_bar = start_progress};
+}
 
 void print_json(const Value& document) {
     print_raw(to_json(masked(document)) + "\n");
@@ -128,7 +154,8 @@ void print_findings(const Variables& variables, const Problems& findings) {
         const auto severity = static_cast<std::size_t>(finding.severity);
         print_marked(variables, tones.at(severity), severity_names.at(severity),
                      fmt::format(" [{}] {}", finding.code, finding.summary()));
-        if (!finding.fixes.empty()) print_line("  fix: " + describe_fixes(finding.fixes));
+        const char* label = "  fix: ";
+        for (const auto& step : steps_of(finding.fixes)) print_line(std::exchange(label, "       ") + step);
     }
 }
 
@@ -140,6 +167,43 @@ Value json_of(const Problems& findings) {
                                   {"cause", finding.summary()},
                                   {"fix", describe_fixes(finding.fixes)}}));
     return Value::object({{"findings", listed}});
+}
+
+Value json_of_report(const Report& report) {
+    Value stages = Value::list();
+    for (const auto& stage : report.stages) {
+        stages.add(Value::object({{"name", stage.name},
+                                  {"status", to_text(stage.status)},
+                                  {"detail", stage.detail},
+                                  {"fix", text_or_null(describe_fixes(stage.fixes))},
+                                  {"log", stage.log}}));
+    }
+    Value warnings = Value::list();
+    for (const auto& warning : report.warnings) {
+        warnings.add(Value::object({{"detail", warning.cause}, {"fix", text_or_null(describe_fixes(warning.fixes))}}));
+    }
+    return Value::object({{"result", to_text(report.result())},
+                          {"toolkit", text_or_null(report.toolkit)},
+                          {"cudnn", text_or_null(report.companions.get(cudnn_name).text())},
+                          {"with", json_of(report.companions)},
+                          {"compiled_with", text_or_null(report.compiled_with)},
+                          {"stages", stages},
+                          {"warnings", warnings}});
+}
+
+void print_report(const Variables& variables, const Report& report) {
+    for (const auto& stage : report.stages) print_stage(variables, stage);
+    print_line("");
+    switch (report.result()) {
+        case Report::Result::verified:
+            return print_marked(variables, Tone::good, "verified", ": the kernel ran, and its result was right");
+        case Report::Result::not_run:
+            return print_marked(variables, Tone::doubtful, "not run",
+                                report.compiled_with.empty() ? ": it loads, but no GPU has run it"
+                                                             : ": the kernel was built, but no GPU has run it");
+        case Report::Result::failed:
+            return print_marked(variables, Tone::bad, "failed", " at the " + report.decisive_stage().name + " stage");
+    }
 }
 
 std::string describe_registration(const Context& context, const Registration& registration) {

@@ -6,10 +6,13 @@
 #include "platform/variables.hpp"
 #include "select/context.hpp"
 #include "toolkits/manage.hpp"
-#include "util/error.hpp"
-#include "util/value.hpp"
+#include "util/reporter.hpp"
+#include "verify/verify.hpp"
 
 namespace cudaenv {
+
+// With `as_json` it shows no table, since standard output is for the one document.
+Reporter terminal_reporter(bool as_json = false);
 
 // A report, with the secrets of its addresses masked.
 void print_json(const Value& document);
@@ -26,6 +29,9 @@ void print_marked(const Variables& variables, Tone tone, std::string_view mark, 
 
 void print_findings(const Variables& variables, const Problems& findings);
 Value json_of(const Problems& findings);
+
+Value json_of_report(const Report& report);
+void print_report(const Variables& variables, const Report& report);
 
 Value json_of(const Toolkit& toolkit);
 Value json_of(const Companion& build);

@@ -75,7 +75,7 @@ std::string synopsis(const Command& command) {
 
 std::vector<Command> listed(std::vector<Command> commands) {
     std::erase_if(commands, [](const Command& command) { return command.group == Group::hidden; });
-    std::ranges::stable_sort(commands, {}, &Command::group);
+    std::ranges::sort(commands, {}, [](const Command& command) { return std::tie(command.group, command.name); });
     return commands;
 }
 

@@ -96,8 +96,8 @@ std::vector<AddedCompanion> isolate(const Context& context, const CompanionKinds
 Error not_registered(const Catalog& catalog, const Companion& wanted) {
     const std::string version = wanted.version.empty() ? "" : " " + wanted.version.text();
     return Error(fmt::format("{}{}{} is not registered", wanted.name, version,
-                             wanted.cuda.empty() ? "" : " for CUDA " + wanted.cuda.text()),
-                 {}, {registered_builds(catalog, wanted.name)});
+                             wanted.cuda.empty() ? "" : " for CUDA " + wanted.cuda.text()))
+        .with_fact("registered", registered_builds(catalog, wanted.name));
 }
 
 Companion only_match(const Catalog& catalog, const Companion& wanted) {

@@ -25,8 +25,7 @@ Error toolkit_not_registered(const Catalog& catalog, const Request& request) {
         names.push_back(toolkit.name);
         append(spellings, {toolkit.name, toolkit.version.first(2).text()});
     }
-    Strings details{"registered:  " +
-                    (names.empty() ? "none; `cudaenv scan` finds what is installed" : join(names, ", "))};
+    Strings details;
     Fixes fixes;
     // A neighbouring version is another toolkit, not a slip; but 124 is one for 12.4.
     const bool could_be_a_slip = spec.kind == Spec::Kind::name || spec.version[0] > 20;
@@ -35,10 +34,11 @@ Error toolkit_not_registered(const Catalog& catalog, const Request& request) {
     } else if (spec.kind != Spec::Kind::name) {
         fixes = {by_running("cudaenv install " + spec.text, "to get it")};
     }
-    if (spec.kind == Spec::Kind::latest) return unmet(request, "no CUDA toolkit is registered", fixes, details);
-    if (spec.kind == Spec::Kind::name)
-        return unmet(request, fmt::format("no toolkit is named '{}'", spec.text), fixes, details);
-    return unmet(request, fmt::format("CUDA {} is not registered", spec.text), fixes, details);
+    const std::string cause = spec.kind == Spec::Kind::latest ? "no CUDA toolkit is registered"
+                              : spec.kind == Spec::Kind::name ? fmt::format("no toolkit is named '{}'", spec.text)
+                                                              : fmt::format("CUDA {} is not registered", spec.text);
+    return unmet(request, cause, fixes, details)
+        .with_fact("registered", names.empty() ? "none; `cudaenv scan` finds what is installed" : join(names, ", "));
 }
 
 void add_companion(const Catalog& catalog, const std::string& name, Selection& selection) {
@@ -60,8 +60,8 @@ void add_companion(const Catalog& catalog, const std::string& name, Selection& s
         const Companion wanted{known == catalog.companions.end() ? name : known->name, spec.version,
                                selection.toolkit->version.first(2)};
         throw unmet(request, wanted.title() + " is not registered",
-                    {by_running(wanted.command_to("install"), "to get it"), by_running(wanted.command_to_add())},
-                    {registered_builds(catalog, name)});
+                    {by_running(wanted.command_to("install"), "to get it"), by_running(wanted.command_to_add())})
+            .with_fact("registered", registered_builds(catalog, name));
     }
 }
 
@@ -150,7 +150,7 @@ std::string registered_builds(const Catalog& catalog, std::string_view name) {
     for (const auto& build : catalog.companions) {
         if (build.is(name)) builds.push_back(fmt::format("{} for CUDA {}", build.version, build.cuda));
     }
-    return "registered:  " + (builds.empty() ? "none" : join(builds, ", "));
+    return builds.empty() ? "none" : join(builds, ", ");
 }
 
 Selection resolve(const Catalog& catalog, const Request& request) {

@@ -56,14 +56,14 @@ Strings existing_roots(const Situation& situation, const Strings& names, Problem
     return existing;
 }
 
-bool is_worth_a_finding(const Situation& situation, const Displacement& displacement) {
-    using Kind = Displacement::Kind;
+bool is_worth_a_finding(const Situation& situation, const VariableMismatch& mismatch) {
+    using Kind = VariableMismatch::Kind;
     // One that names no folder is reported as stale.
-    if (displacement.kind == Kind::value)
-        return is_compiler_variable(displacement.variable) || is_folder(displacement.instead) ||
-               (situation.applied && !displacement.instead.has_parent_path());
+    if (mismatch.kind == Kind::value)
+        return is_compiler_variable(mismatch.variable) || is_folder(mismatch.instead) ||
+               (situation.applied && !mismatch.instead.has_parent_path());
     // With no hook, check_hook() has said it all.
-    return displacement.kind == Kind::program || situation.applied;
+    return mismatch.kind == Kind::program || situation.applied;
 }
 
 }  // namespace
@@ -80,15 +80,14 @@ void check_hook(const Situation& situation, Problems& findings) {
 
 void check_effect(const Situation& situation, Problems& findings) {
     if (!situation.has_selected_toolkit()) return;
-    // In the order of Displacement::Kind.
+    // In the order of VariableMismatch::Kind.
     const std::array kinds{
         std::pair("nvcc-shadowed", error_if(is_integrated(situation))),
         std::pair("variables-disagree", Severity::warning), std::pair("library-shadowed", Severity::error),
         std::pair("build-path-shadowed", Severity::error), std::pair("selection-taken-out", Severity::warning)};
-    std::map<Displacement::Kind, Strings> descriptions;
-    for (const auto& displacement : find_displacements(situation.context, *situation.activation)) {
-        if (is_worth_a_finding(situation, displacement))
-            descriptions[displacement.kind].push_back(displacement.description);
+    std::map<VariableMismatch::Kind, Strings> descriptions;
+    for (const auto& mismatch : find_mismatches(situation.context, *situation.activation)) {
+        if (is_worth_a_finding(situation, mismatch)) descriptions[mismatch.kind].push_back(mismatch.description);
     }
     for (const auto& [kind, lines] : descriptions) {
         const auto& [code, severity] = kinds.at(static_cast<std::size_t>(kind));

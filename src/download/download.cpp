@@ -92,8 +92,8 @@ class Batch {
 public:
     using Use = std::function<void(std::size_t, const Path&)>;
 
-    Batch(const std::vector<Job>& jobs, const Variables& variables, const Use& use)
-        : jobs_(jobs), variables_(variables), use_(use), meter_(bytes_left(jobs)) {}
+    Batch(const std::vector<Job>& jobs, const Variables& variables, const Reporter& reporter, const Use& use)
+        : jobs_(jobs), variables_(variables), use_(use), meter_(bytes_left(jobs), reporter) {}
 
     void run() {
         share_work(
@@ -143,8 +143,8 @@ private:
             job.entry.discard();
         }
         throw Error(fmt::format("{} has the wrong checksum, so it was deleted", job.download.file_name()), {},
-                    {"from:     " + job.address, fmt::format("expected: {} {}", kind, wanted),
-                     fmt::format("got:      {} {}", kind, got),
+                    {"from: " + job.address, fmt::format("expected: {} {}", kind, wanted),
+                     fmt::format("received: {} {}", kind, got),
                      "the server's copy is damaged, or something on the way changes it; try another CUDAENV_MIRROR"});
     }
 
@@ -205,12 +205,12 @@ void require_mirror_folder(const Variables& variables) {
 
 }  // namespace
 
-void fetch_files(const Context& context, const std::vector<Download>& downloads,
+void fetch_files(const Context& context, const std::vector<Download>& downloads, const Reporter& reporter,
                  const std::function<void(std::size_t index, const Path& file)>& use) {
     std::vector<Job> jobs;
     jobs.reserve(downloads.size());
     for (const auto& download : downloads) jobs.push_back(job_for(context, download, jobs.size()));
-    Batch(jobs, context.variables(), use).run();
+    Batch(jobs, context.variables(), reporter, use).run();
 }
 
 std::uint64_t cached_bytes(const Context& context, const Download& download) {

@@ -4,6 +4,7 @@
 
 #include "knowledge/releases.hpp"
 #include "select/context.hpp"
+#include "util/reporter.hpp"
 
 namespace cudaenv {
 
@@ -21,7 +22,7 @@ struct Download {
 // Fetches a few at once into the cache, resuming what was begun, and checks each checksum. As each file is ready,
 // `use` is called with its index and where it lies, from the thread that fetched it, so that unpacking one overlaps
 // with fetching the next. The first error, also from `use`, stops the rest and is thrown.
-void fetch_files(const Context& context, const std::vector<Download>& downloads,
+void fetch_files(const Context& context, const std::vector<Download>& downloads, const Reporter& reporter,
                  const std::function<void(std::size_t index, const Path& file)>& use);
 
 // How many bytes of it are in the cache already.

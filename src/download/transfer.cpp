@@ -227,19 +227,19 @@ void Meter::expect(std::size_t index, Left bytes) {
 void Meter::advance(std::size_t index, std::uint64_t bytes) {
     const std::lock_guard lock(mutex_);
     if (auto& left = left_[index]) *left -= std::min(*left, bytes);
-    bar_->advance(bytes);
+    bar_(bytes);
 }
 
 void Meter::say(std::string_view line) {
     const std::lock_guard lock(mutex_);
     start_bar();  // which wipes the old one
-    tell(line);
+    reporter_.say(line);
 }
 
 void Meter::start_bar() {
     std::uint64_t total = 0;
     for (const auto& left : left_) total += left.value_or(0);
-    bar_.emplace("Downloading", holds(left_, std::nullopt) ? 0 : total);
+    bar_ = reporter_.start_bar("Downloading", holds(left_, std::nullopt) ? 0 : total);
 }
 
 bool transfer(const Source& source, const Variables& variables, Sink& sink) {

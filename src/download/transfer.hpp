@@ -1,13 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
+#include <mutex>
 
-#include "platform/messages.hpp"
 #include "platform/path.hpp"
-#include "platform/progress.hpp"
 #include "platform/variables.hpp"
-#include "util/error.hpp"
+#include "util/reporter.hpp"
 
 namespace cudaenv {
 
@@ -26,7 +24,9 @@ public:
     // The bytes that one download still has to fetch; none when that is not known.
     using Left = std::optional<std::uint64_t>;
 
-    explicit Meter(std::vector<Left> left) : left_(std::move(left)) { start_bar(); }
+    Meter(std::vector<Left> left, const Reporter& reporter) : left_(std::move(left)), reporter_(reporter) {
+        start_bar();
+    }
 
     void expect(std::size_t index, Left bytes);
     void advance(std::size_t index, std::uint64_t bytes);
@@ -37,7 +37,8 @@ private:
 
     std::mutex mutex_;
     std::vector<Left> left_;
-    std::optional<Progress> bar_;
+    const Reporter& reporter_;
+    Reporter::Bar bar_;
 };
 
 // Where a transfer's bytes go. What it holds already is taken for the file's beginning.

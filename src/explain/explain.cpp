@@ -64,9 +64,10 @@ Problem worded_finding(const Knowledge& knowledge, const Value& row, Fields fiel
     // Advice for one system is left out only when the log is plainly from the other.
     if (clues.contains("windows") || !clues.contains("linux")) fields["windows"] = "may be";
     if (clues.contains("linux") || !clues.contains("windows")) fields["linux"] = "may be";
-    const std::string fix = worded(knowledge, row.text_or("fix"), fields);
-    return finding(row.text("code"), severity_of(row), worded(knowledge, row.text("cause"), fields),
-                   fix.empty() ? Fixes() : Fixes{by_hand(fix)});
+    const Strings steps = split_lines(worded(knowledge, row.text_or("fix"), fields));
+    Fixes fixes;
+    if (!steps.empty()) fixes.push_back({.advice = steps.front(), .later_steps = {steps.begin() + 1, steps.end()}});
+    return finding(row.text("code"), severity_of(row), worded(knowledge, row.text("cause"), fields), fixes);
 }
 
 Problems guess_by_topic(const Knowledge& knowledge, const Evidence& evidence) {

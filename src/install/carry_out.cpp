@@ -6,7 +6,6 @@
 #include "install/patching.hpp"
 #include "install/toolkit_tree.hpp"
 #include "platform/files.hpp"
-#include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "store/staging.hpp"
 #include "store/transaction.hpp"
@@ -20,7 +19,8 @@ Companion install_companion(Context& context, const Companion& wanted, const Dow
     // Under its own name, which messages give and which tells its CUDA.
     const Staging staging(context.store());
     const Path archive = staging.folder() / download.file_name();
-    fetch_files(context, {download}, [&](std::size_t, const Path& file) { hard_link_or_copy(file, archive); });
+    fetch_files(context, {download}, reporter,
+                [&](std::size_t, const Path& file) { hard_link_or_copy(file, archive); });
     const CompanionKind kind = companion_kind(context.knowledge(), wanted.name);
     Companion build = add_companions(context, {kind}, {archive}, kind.cuda_key(wanted.version, wanted.cuda),
                                      !download.checksum.kind.empty())
@@ -83,7 +83,7 @@ std::optional<Toolkit> carry_out(Context& context, const InstallPlan& plan, cons
     if (plan.conda.toolkit) {
         toolkit = install_conda_toolkit(context, plan.conda, reporter);
     } else if (plan.toolkit) {
-        reporter.say(say_installed(context, toolkit.emplace(install_toolkit(context, *plan.toolkit))));
+        reporter.say(say_installed(context, toolkit.emplace(install_toolkit(context, *plan.toolkit, reporter))));
     }
     install_patches(context, plan.patches, reporter);
     const Path compiler = plan.conda.compiler ? install_conda_compiler(context, plan.conda, reporter) : plan.compiler;
@@ -110,7 +110,7 @@ void fill_mirror(const Context& context, const InstallPlan& plan, const Path& fo
         return place;
     };
     const auto copy_all = [&](const std::vector<Download>& downloads) {
-        fetch_files(context, downloads, [&](std::size_t index, const Path& file) {
+        fetch_files(context, downloads, reporter, [&](std::size_t index, const Path& file) {
             replace_with(place_of(downloads[index]), [&](const Path& beside) { copy_regular_file(file, beside); });
         });
     };

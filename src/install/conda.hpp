@@ -1,7 +1,7 @@
 #pragma once
 
-#include "platform/messages.hpp"
 #include "select/context.hpp"
+#include "util/reporter.hpp"
 
 namespace cudaenv {
 

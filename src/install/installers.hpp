@@ -24,9 +24,9 @@ struct Installer {
 
 // These make the new folder `toolkit`, in NVIDIA's usual layout. `scratch` is a new folder on the same disk.
 // False when it has no nvcc.
-bool unpack_installer(const Installer& installer, const Path& scratch, const Path& toolkit);
+bool unpack_installer(const Installer& installer, const Path& scratch, const Path& toolkit, const Reporter& reporter);
 // It gets only the files that the patch brings.
-void unpack_patch(const Installer& patch, const Path& scratch, const Path& toolkit);
+void unpack_patch(const Installer& patch, const Path& scratch, const Path& toolkit, const Reporter& reporter);
 Error holds_no_toolkit(const Path& installer);
 
 }  // namespace cudaenv

@@ -6,7 +6,6 @@
 #include "install/patching.hpp"
 #include "install/plan.hpp"
 #include "knowledge/companions.hpp"
-#include "platform/messages.hpp"
 
 namespace cudaenv {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "core/lock_file.hpp"
 #include "install/package.hpp"
-#include "platform/messages.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {

@@ -2,7 +2,6 @@
 
 #include "discover/recognise.hpp"
 #include "platform/files.hpp"
-#include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "store/staging.hpp"
 #include "store/transaction.hpp"
@@ -75,8 +74,8 @@ void install_patches(Context& context, const std::vector<Patch>& patches, const 
         try {
             const Staging staging(context.store());
             const Path files = staging.folder() / "files";
-            fetch_files(context, {download_of(patch)}, [&](std::size_t, const Path& file) {
-                unpack_patch({file, !patch.checksum.kind.empty()}, staging.folder() / "parts", files);
+            fetch_files(context, {download_of(patch)}, reporter, [&](std::size_t, const Path& file) {
+                unpack_patch({file, !patch.checksum.kind.empty()}, staging.folder() / "parts", files, reporter);
             });
             apply_patch(context, patch, files, reporter);
         } catch (const Error& error) {
@@ -98,7 +97,7 @@ Toolkit install_patch_from(Context& context, const Installer& file, const Report
     if (is_folder(file.path)) throw holds_no_toolkit(file.path);
     const Staging staging(context.store());
     const Path files = staging.folder() / "files";
-    unpack_patch(file, staging.folder() / "parts", files);
+    unpack_patch(file, staging.folder() / "parts", files, reporter);
     auto patch = patch_named(context.knowledge(), name_of(file.path));
     const Version cublas = cublas_version({{files / "lib64"}});
     for (const auto& known : known_patches(context.knowledge(), {}, host_platform())) {

@@ -2,7 +2,6 @@
 
 #include "download/download.hpp"
 #include "install/installers.hpp"
-#include "platform/messages.hpp"
 
 namespace cudaenv {
 

@@ -4,7 +4,6 @@
 #include "install/conda.hpp"
 #include "install/nvidia_source.hpp"
 #include "machine/driver.hpp"
-#include "platform/messages.hpp"
 
 namespace cudaenv {
 

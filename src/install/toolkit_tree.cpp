@@ -5,7 +5,6 @@
 #include "install/installers.hpp"
 #include "install/patching.hpp"
 #include "platform/files.hpp"
-#include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "store/merge.hpp"
 #include "store/transaction.hpp"
@@ -52,8 +51,9 @@ void arrange_as_usual(const Path& root) {
     make_link("../../lib64", target / "lib");
 }
 
-Strings join_archives(const Context& context, const Package& package, const Path& scratch, const Path& root) {
-    fetch_files(context, package.downloads(), [&](std::size_t index, const Path& file) {
+Strings join_archives(const Context& context, const Package& package, const Path& scratch, const Path& root,
+                      const Reporter& reporter) {
+    fetch_files(context, package.downloads(), reporter, [&](std::size_t index, const Path& file) {
         try {
             unpack_archive({file}, scratch / std::to_string(index),
                            {.is_original = !package.parts[index].download.checksum.kind.empty()});
@@ -166,20 +166,20 @@ Strings installed_components(const Store& store, const Toolkit& toolkit) {
     return parse_json(read_file(record).value_or("{}"), record.string()).texts(components_key);
 }
 
-Toolkit install_toolkit(Context& context, const Package& package) {
+Toolkit install_toolkit(Context& context, const Package& package, const Reporter& reporter) {
     const Staging staging(context.store());
     const Path scratch = staging.folder() / "parts";
     const Path root = staging.folder() / "toolkit";
     make_folders(scratch);
     if (package.is_installer()) {
-        fetch_files(context, package.downloads(), [&](std::size_t index, const Path& file) {
+        fetch_files(context, package.downloads(), reporter, [&](std::size_t index, const Path& file) {
             const Download& download = package.parts[index].download;
-            if (!unpack_installer({file, !download.checksum.kind.empty()}, scratch, root))
+            if (!unpack_installer({file, !download.checksum.kind.empty()}, scratch, root, reporter))
                 throw holds_no_toolkit(download.file_name());
         });
         return register_staged(context, root, package.version);
     }
-    const Strings components = join_archives(context, package, scratch, root);
+    const Strings components = join_archives(context, package, scratch, root, reporter);
     for (Toolkit known : context.catalog().toolkits) {
         if (!is_own_copy(context.store(), known, package.version) ||
             installed_components(context.store(), known).empty())
@@ -196,7 +196,7 @@ Toolkit install_from_file(Context& context, const Path& path, const Reporter& re
     const Staging staging(context.store());
     const Path root = staging.folder() / "toolkit";
     const bool is_patch = is_file(path) && patch_named(context.knowledge(), name_of(path));
-    if (is_patch || !unpack_installer(installer, staging.folder() / "parts", root))
+    if (is_patch || !unpack_installer(installer, staging.folder() / "parts", root, reporter))
         return install_patch_from(context, installer, reporter);
     Toolkit toolkit = register_staged(context, root, {});
     reporter.say(say_installed(context, toolkit));

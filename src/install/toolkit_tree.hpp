@@ -2,13 +2,12 @@
 
 #include "core/catalog.hpp"
 #include "install/package.hpp"
-#include "platform/messages.hpp"
 
 namespace cudaenv {
 
 // Fetches and unpacks a toolkit, checks its layout, and registers it: whole or not at all.
 // If cudaenv has installed this release already, the parts join that one.
-Toolkit install_toolkit(Context& context, const Package& package);
+Toolkit install_toolkit(Context& context, const Package& package, const Reporter& reporter);
 
 // The same for an installer that is on the disk, or for a patch of a toolkit that cudaenv installed.
 Toolkit install_from_file(Context& context, const Path& path, const Reporter& reporter);

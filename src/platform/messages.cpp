@@ -18,7 +18,7 @@ void tell(std::string_view line) {
 }
 
 void warn(const Problem& problem) {
-    write_to(Stream::messages, describe_problem(problem.led_by("warning")));
+    print_error(problem.led_by("warning"));
 }
 
 void warn(const std::string& cause, const Fixes& fixes, const Strings& facts) {
@@ -28,23 +28,17 @@ void warn(const std::string& cause, const Fixes& fixes, const Strings& facts) {
 std::string describe_problem(const Problem& problem) {
     std::string text = fmt::format("cudaenv: {}\n", printable(problem.cause));
     for (const auto& fact : problem.facts) text += fmt::format("  {}\n", printable(fact));
+    auto labelled = problem.labelled_facts;
     for (const auto& fix : problem.fixes) {
-        const std::string usual = &fix == problem.fixes.data() ? "to fix it" : "or";
-        text += fmt::format("  {:<12} {}\n", (fix.purpose.empty() ? usual : fix.purpose) + ":", printable(fix.text()));
+        const char* usual = &fix == problem.fixes.data() ? "to fix it" : "or";
+        labelled.emplace_back(fix.purpose.empty() ? usual : fix.purpose, fix.text());
     }
+    for (const auto& [label, line] : labelled) text += fmt::format("  {:<12} {}\n", label + ":", printable(line));
     return text;
 }
 
-int report_errors(const std::function<int()>& work) {
-    try {
-        return work();
-    } catch (const Error& error) {
-        write_to(Stream::messages, describe_problem(error.problem()));
-        return error.status();
-    } catch (const std::exception& unexpected) {
-        write_to(Stream::messages, describe_problem({unexpected.what()}));
-        return exit_status::failed;
-    }
+void print_error(const Problem& problem) {
+    write_to(Stream::messages, describe_problem(problem));
 }
 
 }  // namespace cudaenv

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <functional>
-
 #include "util/error.hpp"
-#include "util/text.hpp"
 
 namespace cudaenv {
 
@@ -22,16 +19,13 @@ inline void warn_of_each(const Problems& problems) {
     for (const auto& problem : problems) warn(problem);
 }
 
-// How a long job says what it has done, while it goes on.
-struct Reporter {
-    std::function<void(std::string_view line)> say = tell;
-    std::function<void(const Problem&)> warn = [](const Problem& problem) { cudaenv::warn(problem); };
-};
-
 // "cudaenv: the cause", then the facts and the labelled fixes, indented.
 std::string describe_problem(const Problem& problem);
 
-// Runs `work` and returns its exit status. This is the one place where errors are printed.
-int report_errors(const std::function<int()>& work);
+void print_error(const Problem& problem);
+
+inline int report_errors(const std::function<int()>& work) {
+    return catch_errors(work, print_error);
+}
 
 }  // namespace cudaenv

@@ -44,6 +44,11 @@ std::string progress_line(std::string_view label, std::uint64_t done, std::uint6
 Progress::Progress(std::string label, std::uint64_t total_bytes)
     : label_(std::move(label)), total_(total_bytes), shown_(is_terminal(Stream::messages)) {}
 
+Reporter::Bar start_progress(std::string label, std::uint64_t total_bytes) {
+    return
+        [bar = std::make_shared<Progress>(std::move(label), total_bytes)](std::uint64_t bytes) { bar->advance(bytes); };
+}
+
 Progress::~Progress() {
     if (drawn_width_ > 0) write_to(Stream::messages, "\r" + std::string(drawn_width_, ' ') + "\r");
 }

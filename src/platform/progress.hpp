@@ -3,7 +3,7 @@
 #include <chrono>
 #include <mutex>
 
-#include "util/text.hpp"
+#include "util/reporter.hpp"
 
 namespace cudaenv {
 
@@ -30,6 +30,8 @@ private:
     Clock::time_point next_drawing_ = started_;
     std::size_t drawn_width_ = 0;
 };
+
+Reporter::Bar start_progress(std::string label, std::uint64_t total_bytes);
 
 // The bar as text, narrower than `columns`.
 std::string progress_line(std::string_view label, std::uint64_t done, std::uint64_t total,

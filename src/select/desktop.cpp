@@ -149,9 +149,7 @@ void update_desktop(const Context& context, Setup setup) {
 }  // namespace
 
 void set_up_desktop(const Context& context) {
-    if (!on_windows) return;
-    update_desktop(context, Setup::add);
-    tell("Your PATH has cudaenv and its shims now, for every program that you start from here on");
+    if (on_windows) update_desktop(context, Setup::add);
 }
 
 void publish_global_choice(const Context& context) {
@@ -175,7 +173,6 @@ void renew_outdated_desktop(const Context& context) {
 bool undo_desktop(const Context& context) {
     if (read_state().store.empty()) return false;
     update_desktop(context, Setup::undo);
-    tell("Your environment variables are as they were before cudaenv");
     return true;
 }
 

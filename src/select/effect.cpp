@@ -11,12 +11,11 @@
 namespace cudaenv {
 namespace {
 
-using Kind = Displacement::Kind;
-using Displacements = std::vector<Displacement>;
+using Kind = VariableMismatch::Kind;
+using Mismatches = std::vector<VariableMismatch>;
 
 // Clang finds its toolkit through ptxas.
-void check_programs(const Activation& activation, const OwnFiles& own, const Variables& variables,
-                    Displacements& found) {
+void check_programs(const Activation& activation, const OwnFiles& own, const Variables& variables, Mismatches& found) {
     for (const char* name : {"nvcc", "ptxas"}) {
         Paths programs = find_programs(name, variables);
         // Under another name, ccache runs the next program of that name.
@@ -39,7 +38,7 @@ bool means_the_same(const std::string& name, const std::string& ours, const std:
     return !program.has_parent_path() || own.has_program(program) || is_shim(program);
 }
 
-void check_values(const Plan& plan, const OwnFiles& own, const Variables& variables, Displacements& found) {
+void check_values(const Plan& plan, const OwnFiles& own, const Variables& variables, Mismatches& found) {
     for (const auto& [name, ours] : plan.values) {
         const std::string theirs = variables.get(name);
         if (!ours || is_flags_variable(name)) continue;
@@ -68,7 +67,7 @@ std::optional<Path> rival_file(const Knowledge& knowledge, const Path& ours, con
 }
 
 void check_search_path(const Knowledge& knowledge, const std::string& name, const Paths& ours,
-                       const Variables& variables, Displacements& found) {
+                       const Variables& variables, Mismatches& found) {
     const bool to_load = name == library_path_variable;
     const Strings inside = name == "CMAKE_PREFIX_PATH" ? Strings{"include", "lib"} : Strings{""};
     for (const auto& theirs : variables.folders(name)) {
@@ -114,8 +113,8 @@ OwnFiles own_files(const Context& context, const Activation& activation) {
             {activation.locations.root, views_of(context.store(), toolkit)}};
 }
 
-std::vector<Displacement> find_displacements(const Context& context, const Activation& activation) {
-    Displacements found;
+std::vector<VariableMismatch> find_mismatches(const Context& context, const Activation& activation) {
+    Mismatches found;
     if (!activation.selection.toolkit) return found;
     const Variables& variables = context.variables();
     const OwnFiles own = own_files(context, activation);

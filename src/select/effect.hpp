@@ -21,7 +21,7 @@ struct OwnFiles {
 OwnFiles own_files(const Context& context, const Activation& activation);
 
 // One way in which this process's variables give a build something other than the selection.
-struct Displacement {
+struct VariableMismatch {
     enum class Kind { program, value, library, build_path, absent };
     Kind kind = Kind::value;
     std::string variable;
@@ -35,7 +35,7 @@ inline Fixes how_to_take_effect(bool has_hook) {
 }
 
 // Empty when the selection is in effect.
-std::vector<Displacement> find_displacements(const Context& context, const Activation& activation);
+std::vector<VariableMismatch> find_mismatches(const Context& context, const Activation& activation);
 
 // The selection's files that someone has written to, as `cp` does through a view's links.
 Problems find_overwritten_files(const Context& context, const Selection& selection);

@@ -1,7 +1,6 @@
 #include "shell/startup_file.hpp"
 
 #include "platform/files.hpp"
-#include "platform/messages.hpp"
 #include "platform/process.hpp"
 #include "platform/windows_registry.hpp"
 #include "util/value.hpp"
@@ -57,22 +56,22 @@ Paths wanted_powershell_profiles(const Surroundings& surroundings) {
     return profiles;
 }
 
-void warn_if_profile_is_blocked(const Path& profile) {
-    if (!on_windows) return;
+Problems blocked_profile(const Path& profile) {
+    if (!on_windows) return {};
     const bool is_5 = name_of(profile.parent_path()) == folder_of_5;
     const std::string imposed =
         registry_policy({Hive::machine, Hive::user}, is_5 ? R"(Software\Policies\Microsoft\Windows\PowerShell)"
                                                           : R"(Software\Policies\Microsoft\PowerShellCore)");
     std::string policy = imposed;
     if (policy.empty()) policy = is_5 ? policy_of_5() : policy_of_7(profile.parent_path());
-    if (lower(policy) != "restricted" && lower(policy) != "allsigned") return;
+    if (lower(policy) != "restricted" && lower(policy) != "allsigned") return {};
     Problem blocked{fmt::format("PowerShell {} will not run its profile, since its execution policy is {}",
                                 is_5 ? "5.1" : "7", policy)};
     if (imposed.empty()) blocked.fixes = {by_running("Set-ExecutionPolicy -Scope CurrentUser RemoteSigned")};
     if (!imposed.empty()) blocked.facts = {"a group policy sets that, which only an administrator can change"};
     blocked.fixes.push_back(
         by_running("cudaenv.exe init powershell | Out-String | Invoke-Expression", "for one window"));
-    warn(blocked);
+    return {blocked};
 }
 
 Paths startup_files(const Surroundings& surroundings, const Shell& shell) {

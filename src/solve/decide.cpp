@@ -229,12 +229,17 @@ Decision decide(const Knowledge& knowledge, const Project& project, const Questi
                       .compiles = question.compiles.value_or(made.compiles.has_value()),
                       .problems = made.pick.problems};
     decision.groups = made.hearing.groups;
-    for (const auto& verdict : made.narrowed.verdicts) add_once(decision.evidence, evidence_of(project, verdict));
+    for (const auto& verdict : made.narrowed.verdicts) {
+        CitedLine cited = evidence_of(project, verdict);
+        cited.lost_to_pin = question.pin && verdict.lost_to && verdict.lost_to->statement.file == question.pin->file;
+        add_once(decision.evidence, cited);
+    }
     for (const auto& candidates : made.narrowed.field.frameworks) {
         if (!question.pin || candidates.shares_cuda) continue;
         CitedLine cited = evidence_of(project, {{.statement = candidates.named_by}});
         std::erase(decision.evidence, cited);
         cited.lost_to = project.place_of(*question.pin);
+        cited.lost_to_pin = true;
         decision.evidence.push_back(cited);
     }
     if (made.compiles && decision.compiles) add_once(decision.evidence, evidence_of(project, {*made.compiles}));

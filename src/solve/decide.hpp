@@ -18,6 +18,7 @@ struct CitedLine {
     std::size_t line = 0;
     std::string text;
     std::string lost_to;  // the place of the line that won
+    bool lost_to_pin = false;
 
     std::string place() const { return fmt::format("{}, line {}", file, line); }
     bool operator==(const CitedLine&) const = default;

@@ -3,8 +3,7 @@
 namespace cudaenv {
 
 std::string Fix::text() const {
-    const std::string run = join(commands, ", then ");
-    return advice.empty() || run.empty() ? advice + run : advice + ", then " + run;
+    return describe_fixes({*this});
 }
 
 Fix by_hand(std::string advice, Strings then_commands) {
@@ -15,18 +14,26 @@ Fix by_running(std::string command, std::string purpose) {
     return {"", {std::move(command)}, std::move(purpose)};
 }
 
-std::string describe_fixes(const Fixes& fixes) {
-    std::string text;
+Strings steps_of(const Fixes& fixes) {
+    Strings steps;
     for (const auto& fix : fixes) {
-        if (!text.empty()) text += fix.purpose.empty() ? ", or " : "; " + fix.purpose + ": ";
-        text += fix.text();
+        std::string& step = steps.empty() ? steps.emplace_back() : steps.back();
+        if (!step.empty()) step += fix.purpose.empty() ? ", or " : "; " + fix.purpose + ": ";
+        step +=
+            fix.advice + (fix.advice.empty() || fix.commands.empty() ? "" : ", then ") + join(fix.commands, ", then ");
+        append(steps, fix.later_steps);
     }
-    return text;
+    return steps;
+}
+
+std::string describe_fixes(const Fixes& fixes) {
+    return join(steps_of(fixes), " ");
 }
 
 std::string Problem::summary() const {
     std::string text = cause;
-    for (const auto& fact : facts) text += "; " + replace_all(fact, ":  ", ": ");
+    for (const auto& fact : facts) text += "; " + fact;
+    for (const auto& [label, fact] : labelled_facts) text += fmt::format("; {}: {}", label, fact);
     return text;
 }
 
@@ -47,6 +54,24 @@ Error Error::within(std::string context) const {
     Error wider = *this;
     if (!context.empty()) wider.problem_.facts.insert(wider.problem_.facts.begin(), std::move(context));
     return wider;
+}
+
+Error Error::with_fact(std::string label, std::string text) const {
+    Error wider = *this;
+    wider.problem_.labelled_facts.emplace_back(std::move(label), std::move(text));
+    return wider;
+}
+
+int catch_errors(const std::function<int()>& work, const std::function<void(const Problem&)>& report) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        report(error.problem());
+        return error.status();
+    } catch (const std::exception& unexpected) {
+        report({unexpected.what()});
+        return exit_status::failed;
+    }
 }
 
 }  // namespace cudaenv

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -25,6 +26,7 @@ struct Fix {
     std::string advice;   // what to do by hand, before any commands
     Strings commands;     // to be run in this order
     std::string purpose;  // such as "to get it"; empty when it simply fixes the problem
+    Strings later_steps;  // whole sentences, for advice that is too long for a line
 
     std::string text() const;
 };
@@ -32,6 +34,8 @@ using Fixes = std::vector<Fix>;
 
 Fix by_hand(std::string advice, Strings then_commands = {});
 Fix by_running(std::string command, std::string purpose = {});
+// A line for each step.
+Strings steps_of(const Fixes& fixes);
 // On one line, as JSON gives them.
 std::string describe_fixes(const Fixes& fixes);
 
@@ -44,6 +48,7 @@ struct Problem {
     Strings facts;
     std::string code;  // such as driver-too-old. Scripts rely on it, so it never changes
     Severity severity = Severity::error;
+    std::vector<std::pair<std::string, std::string>> labelled_facts;  // shown last, in line with the fixes
 
     // The cause and the facts, on one line.
     std::string summary() const;
@@ -78,6 +83,7 @@ public:
     Error exiting(int status) const { return {problem_, status}; }
     // The same error with one more fact, which goes first since it gives the context.
     Error within(std::string context) const;
+    Error with_fact(std::string label, std::string text) const;
     // The same error in a file or a setting, which is then what is at fault, and not the command line.
     Error at(const std::string& place) const { return {problem_.led_by(place), exit_status::failed}; }
 
@@ -89,5 +95,12 @@ private:
 inline Error usage_error(std::string cause, std::string advice) {
     return Error(std::move(cause), {by_hand(std::move(advice))}).exiting(exit_status::usage);
 }
+
+inline Error clash_of_options(std::string_view one, std::string_view other) {
+    return usage_error(fmt::format("{} does not go with {}", one, other), "leave one of them out");
+}
+
+// Runs `work` and returns its exit status. What it throws goes to `report`.
+int catch_errors(const std::function<int()>& work, const std::function<void(const Problem&)>& report);
 
 }  // namespace cudaenv

@@ -55,8 +55,8 @@ void warn_of_differences(const Context& context, const Activation& as_asked, boo
         report.warnings.push_back(problem.as(stage_name::toolkit, Severity::warning));
     const bool applied = is_applied(as_asked.plan, context.variables());
     Strings lines;
-    for (const auto& displacement : find_displacements(context, as_asked)) {
-        if (applied || !displacement.instead.empty()) lines.push_back(displacement.description);
+    for (const auto& mismatch : find_mismatches(context, as_asked)) {
+        if (applied || !mismatch.instead.empty()) lines.push_back(mismatch.description);
     }
     if (lines.empty()) return;
     report.warnings.push_back(finding(stage_name::toolkit, Severity::warning,

@@ -7,6 +7,7 @@
 
 #include "download/download.hpp"
 #include "platform/messages.hpp"
+#include "platform/progress.hpp"
 
 namespace cudaenv {
 namespace {
@@ -28,11 +29,12 @@ int run(const Context& context) {
         return exit_status::done;
     }
     std::mutex printing;
-    fetch_files(context, downloads, [&](std::size_t index, const Path& file) {
-        if (action == "reject") throw Error("rejected " + name_of(file));
-        const std::lock_guard lock(printing);
-        print_line(fmt::format("{} {}", index, checksum_of(file, "sha256")));
-    });
+    fetch_files(context, downloads, {.say = tell, .start_bar = start_progress},
+                [&](std::size_t index, const Path& file) {
+                    if (action == "reject") throw Error("rejected " + name_of(file));
+                    const std::lock_guard lock(printing);
+                    print_line(fmt::format("{} {}", index, checksum_of(file, "sha256")));
+                });
     return exit_status::done;
 }
 

@@ -4,6 +4,7 @@
 #include "install/installers/payload.hpp"
 #include "packing.hpp"
 #include "platform/files.hpp"
+#include "platform/progress.hpp"
 
 namespace cudaenv {
 namespace {
@@ -32,6 +33,7 @@ struct Installing {
     TemporaryFolder temporary{"test"};
     Path folder = temporary.path();
     Path toolkit = folder / "toolkit";
+    Reporter reporter{.warn = [](const Problem&) {}, .start_bar = start_progress};
 
     Path save(const std::string& name, std::string_view bytes) const {
         Path file = below(folder, name);
@@ -43,7 +45,7 @@ struct Installing {
     // Returns the error with its details, if any.
     std::string unpack(const Path& installer) const {
         make_folders(folder / "scratch");
-        return error_from([&] { unpack_windows_installer({installer}, folder / "scratch", toolkit); });
+        return error_from([&] { unpack_windows_installer({installer}, folder / "scratch", toolkit, reporter); });
     }
 };
 

@@ -27,20 +27,20 @@ Strings row_without_cudnn(const Context& context, const Selection& selection) {
 }
 
 void add_effect_rows(const Context& context, const Activation& activation, std::vector<Strings>& rows) {
-    auto displacements = find_displacements(context, activation);
-    if (displacements.empty()) return;
+    auto mismatches = find_mismatches(context, activation);
+    if (mismatches.empty()) return;
     const bool applied = is_applied(activation.plan, context.variables());
     rows.push_back({"in effect", applied ? "no: this shell's variables have been changed"
                                          : "no: only `cudaenv exec` and the shims follow it here"});
-    for (const auto& displacement : displacements) {
-        if (applied || !displacement.instead.empty()) rows.push_back({"", displacement.description});
+    for (const auto& mismatch : mismatches) {
+        if (applied || !mismatch.instead.empty()) rows.push_back({"", mismatch.description});
     }
     rows.push_back({"to fix it", describe_fixes(how_to_take_effect(applied))});
 }
 
-Value json_of_displacements(const std::vector<Displacement>& displacements) {
+Value json_of_mismatches(const std::vector<VariableMismatch>& mismatches) {
     Value listed = Value::list();
-    for (const auto& one : displacements) {
+    for (const auto& one : mismatches) {
         listed.add(Value::object({{"variable", one.variable},
                                   {"instead", text_or_null(one.instead.string())},
                                   {"detail", one.description}}));
@@ -96,7 +96,7 @@ int current(Context& context, const Arguments& arguments) {
     const Activation activation = activate(context, read_request(context, arguments));
     const Selection& selection = activation.selection;
     if (arguments.has("--json")) {
-        const auto displacements = find_displacements(context, activation);
+        const auto mismatches = find_mismatches(context, activation);
         Value others = Value::list();
         for (const auto& [name, why] : passed_over(selection.toolkit ? context.catalog() : Catalog(), selection))
             others.add(Value::object({{"name", name}, {"reason", why}}));
@@ -106,8 +106,8 @@ int current(Context& context, const Arguments& arguments) {
                                             {"library_path", activation.library_path},
                                             {"arch", selection.request.choice.architectures},
                                             {"passed_over", others},
-                                            {"in_effect", displacements.empty()},
-                                            {"displaced", json_of_displacements(displacements)}}));
+                                            {"in_effect", mismatches.empty()},
+                                            {"displaced", json_of_mismatches(mismatches)}}));
     } else {
         print_for_people(context, activation);
     }

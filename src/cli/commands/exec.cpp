@@ -1,8 +1,42 @@
-#include "cli/running.hpp"
+#include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "export/formats.hpp"
+#include "workflows/run.hpp"
 
 namespace cudaenv {
 namespace {
+
+void print_matrix(const std::vector<MatrixRow>& rows, bool as_json) {
+    std::vector<Strings> table{{"CUDA", "cuDNN", "Result", "Time"}};
+    Value results = Value::list();
+    for (const auto& [selection, status, time, output, failure] : rows) {
+        const Version cudnn = selection.versions().get(cudnn_name);
+        table.push_back({selection.toolkit ? selection.toolkit->name : "system", cudnn.empty() ? "-" : cudnn.text(),
+                         status == 0 ? "passed" : fmt::format("failed with {}", status),
+                         fmt::format("{}.{} s", time.count() / 1000, time.count() % 1000 / 100)});
+        results.add(json_of(selection).with({{"status", std::int64_t{status}},
+                                             {"milliseconds", static_cast<std::int64_t>(time.count())},
+                                             {"output", failure ? describe_problem(*failure) : output},
+                                             {"output_cut", output.size() >= most_captured_output}}));
+    }
+    if (as_json) return print_json(Value::object({{"results", results}}));
+    tell("");
+    print_table(table);
+}
+
+int run_under_each(const Context& context, const Arguments& arguments) {
+    if (arguments.has("SPEC")) throw usage_error("--each takes the place of a SPEC", "write --each 12.4,12.9");
+    Strings command;
+    // Each run needs mounts of its own.
+    if (arguments.has("--as-usr-local-cuda"))
+        command = {context.surroundings().program.string(), "exec", "--as-usr-local-cuda", "--"};
+    append(command, arguments.command);
+    const Matrix matrix{arguments.get("--each"), read_overrides(context, arguments), command, arguments.has("--json")};
+    const auto rows = run_matrix(context, matrix, terminal_reporter());
+    print_matrix(rows, arguments.has("--json"));
+    return std::ranges::all_of(rows, [](const MatrixRow& row) { return row.status == 0; }) ? exit_status::done
+                                                                                           : exit_status::failed;
+}
 
 int exec(Context& context, const Arguments& arguments) {
     if (arguments.has("--each")) return run_under_each(context, arguments);

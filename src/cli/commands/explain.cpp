@@ -55,17 +55,6 @@ explain::Evidence without_faulty_rows(const Knowledge& knowledge, explain::Evide
     return evidence;
 }
 
-// A fix of several steps reads better with a line for each. Commands stay whole.
-void print_step_by_step(const Variables& variables, const Problems& findings) {
-    for (Problem finding : findings) {
-        Strings pieces = split(describe_fixes(std::exchange(finding.fixes, {})), '`');
-        for (std::size_t at = 0; at < pieces.size(); at += 2) pieces[at] = replace_all(pieces[at], ". ", ".\n");
-        print_findings(variables, {finding});
-        const char* label = "  fix: ";
-        for (const auto& step : split_lines(join(pieces, "`"))) print_line(std::exchange(label, "       ") + step);
-    }
-}
-
 int run_explain(Context& context, const Arguments& arguments) {
     const Knowledge built_in;
     bool own_rows_work = true;
@@ -86,7 +75,7 @@ int run_explain(Context& context, const Arguments& arguments) {
         [&] { return explain::findings_for(own_rows_work ? context.knowledge() : built_in, local, evidence); },
         [&] { return explain::findings_for(built_in, local, without_faulty_rows(built_in, evidence)); });
 
-    arguments.has("--json") ? print_json(json_of(findings)) : print_step_by_step(context.variables(), findings);
+    arguments.has("--json") ? print_json(json_of(findings)) : print_findings(context.variables(), findings);
     if (!findings.empty()) return exit_status::done;
     throw Error("nothing in this log was recognised",
                 {by_hand("give the whole log: the cause often stands well above the last line"),

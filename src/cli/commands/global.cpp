@@ -2,6 +2,7 @@
 #include "platform/messages.hpp"
 #include "select/desktop.hpp"
 #include "store/transaction.hpp"
+#include "workflows/pin.hpp"
 
 namespace cudaenv {
 namespace {
@@ -19,7 +20,7 @@ int global(Context& context, const Arguments& arguments) {
     publish_global_choice(context);
     if (activation) {
         announce(context, *activation, "Your default is");
-        warn_if_outranked(context, Origin::global);
+        warn_of_each(outranking_choice(context, Origin::global));
     } else {
         tell("You have no default now");
     }

@@ -17,9 +17,7 @@ int install(Context& context, const Arguments& arguments) {
                        {"--cudnn", "--with", "--for", "--source", "--profile", "--component", "--locked",
                         "--download-only", "--platform", "--host-compiler"},
                        "an installer's file");
-        return run_install(
-            context, arguments,
-            {.source = InstallSource::file, .installer = context.surroundings().absolute(arguments.get("SPEC"))});
+        return run_install(context, arguments, {.installer = context.surroundings().absolute(arguments.get("SPEC"))});
     }
     const Request request = arguments.has("--for") ? Request{read_for(context, arguments).choice, Origin::argument}
                                                    : read_request(context, arguments);
@@ -30,19 +28,12 @@ int install(Context& context, const Arguments& arguments) {
         tell("The choice is `system`, so there is nothing to install");
         return exit_status::done;
     }
-    if (arguments.has("--host-compiler"))
-        refuse_options(arguments, {"--download-only", "--platform"}, "--host-compiler");
-    if (arguments.has("--locked")) refuse_options(arguments, {"--profile", "--component"}, "--locked");
-    return run_install(
-        context, arguments,
-        {.choice = request.choice,
-         .lock = lock_for(request, arguments.has("--locked")),
-         .profile = arguments.get("--profile"),
-         .components = arguments.all("--component"),
-         .wants_compiler = arguments.has("SPEC") || arguments.has("--host-compiler"),
-         .wants_host_compiler = arguments.has("--host-compiler"),
-         .insists_on_source = arguments.has("--source") && !arguments.has("--host-compiler"),
-         .takes_unconfirmed_patches = arguments.has("--allow-unverified") && !arguments.has("--locked")});
+    const InstallOptions options = read_install_options(context, arguments);
+    return run_install(context, arguments,
+                       {.choice = request.choice,
+                        .lock = lock_for(request, options.locked),
+                        .wants_compiler = arguments.has("SPEC") || options.host_compiler,
+                        .insists_on_source = !options.source.empty() && !options.host_compiler});
 }
 
 }  // namespace

@@ -1,16 +1,14 @@
 #include "cli/choosing.hpp"
-#include "core/pin.hpp"
-#include "platform/files.hpp"
 #include "platform/messages.hpp"
+#include "workflows/pin.hpp"
 
 namespace cudaenv {
 namespace {
 
 // A pin that cannot be read is simply replaced by a new one.
-std::optional<Choice> standing_choice(const Context& context, const Arguments& arguments,
-                                      const std::optional<std::string>& text, const Path& file) {
+std::optional<Choice> standing_choice(const Context& context, const Arguments& arguments, const Path& file) {
     try {
-        return text ? std::optional(parse_pin(*text, file.string(), companion_keys(context)).choice) : std::nullopt;
+        return pinned_choice(context, file);
     } catch (const Error&) {
         if (!names_toolkit(arguments)) throw;
         return std::nullopt;
@@ -50,17 +48,12 @@ void carry_over(const Choice& standing, const Arguments& arguments, Choice& choi
 
 int local(Context& context, const Arguments& arguments) {
     Path file = context.surroundings().working_folder() / pin_file_name;
-    clear_abandoned_temporaries(file.parent_path());
     if (read_unset(arguments)) {
-        if (is_folder(file)) throw Error(fmt::format("{} is a folder, so it has been left alone", file));
-        tell(is_present(file) ? fmt::format("Removed {}", file) : fmt::format("There is no {}", file));
-        remove_tree(file);
+        tell((remove_pin(file) ? "Removed " : "There is no ") + file.string());
         return exit_status::done;
     }
     if (!names_toolkit(arguments)) file = find_project_request(context).value_or(Request{.file = file}).file;
-    // A repository can bring a link that points anywhere, so a link is replaced and not written through.
-    const auto previous = is_link(file) ? std::nullopt : read_file(file, largest_pin);
-    const auto standing = standing_choice(context, arguments, previous, file);
+    const auto standing = standing_choice(context, arguments, file);
     Choice choice;
     if (arguments.has("--for")) {
         choice = choice_to_pin_for(context, arguments);
@@ -70,9 +63,8 @@ int local(Context& context, const Arguments& arguments) {
         choice = selected_choice(context, arguments, read_choice(context, arguments, standing));
     }
     if (standing && names_toolkit(arguments)) carry_over(*standing, arguments, choice);
-    if (is_link(file)) remove_tree(file);
-    replace_file(file, format_pin(choice, previous.value_or(""), companion_keys(context)));
-    warn_if_outranked(context, Origin::project);
+    write_pin(context, file, choice);
+    warn_of_each(outranking_choice(context, Origin::project));
     return exit_status::done;
 }
 

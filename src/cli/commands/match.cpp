@@ -100,7 +100,7 @@ int match(Context& context, const Arguments& arguments) {
     const Question question = read_question(context, arguments);
     const Path home = context.surroundings().find_home().value_or(Path());
     const ProjectDecision project =
-        is_project ? decide_folder(context, arguments.get("REQUIREMENT"), question)
+        is_project ? decide_folder(context, arguments.get("REQUIREMENT"), question, terminal_reporter())
                    : ProjectDecision{.decision = decide_requirements(context.knowledge(), texts, question, home)};
     const Decision& decision = project.decision;
     std::vector<BuildReport> reports;

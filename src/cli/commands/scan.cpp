@@ -1,9 +1,9 @@
+#include "cli/command.hpp"
+#include "cli/output.hpp"
 
 namespace cudaenv {
 namespace {
 
-#include "cli/output.hpp"
-#include "platform/messages.hpp"
 int scan(Context& context, const Arguments& arguments) {
     const Scan found = scan_machine(context);
     warn_of_each(found.warnings);

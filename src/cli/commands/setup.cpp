@@ -1,34 +1,9 @@
+#include "workflows/setup.hpp"
+#include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "platform/files.hpp"
-#include "platform/messages.hpp"
-#include "select/activation.hpp"
-#include "select/desktop.hpp"
-#include "shell/startup_block.hpp"
-#include "shell/startup_file.hpp"
-#include "store/staging.hpp"
 
 namespace cudaenv {
 namespace {
-
-// Returns whether the file changed.
-bool edit(const Store& store, const Path& file,
-          const std::function<std::optional<std::string>(const std::optional<std::string>&)>& change) {
-    const auto content = read_file(file);
-    std::optional<std::string> edited;
-    try {
-        edited = change(content);
-    } catch (const Error& error) {
-        throw error.within(fmt::format("in {}, which has been left as it is", file));
-    }
-    if (edited == content) return false;
-    if (!edited) {
-        remove_tree(real_path(file));
-        return true;
-    }
-    make_folders(file.parent_path());
-    with_temporaries_in(store, real_path(file).parent_path(), [&] { replace_users_file(file, *edited); });
-    return true;
-}
 
 // cmd has no start-up file: it finds cudaenv.bat through the user's PATH.
 Strings shells_to_set_up() {
@@ -37,38 +12,12 @@ Strings shells_to_set_up() {
     return names;
 }
 
-int undo(const Context& context, const Strings& shells) {
-    bool changed = holds(shells, "cmd") && undo_desktop(context);
-    for (const auto& name : shells) {
-        for (const Path& file : startup_files(context.surroundings(), shell_named(name))) {
-            const auto take_out = [](const auto& content) { return content ? without_block(*content) : std::nullopt; };
-            if (!edit(context.store(), file, take_out)) continue;
-            tell(fmt::format("Removed cudaenv from {}", context.surroundings().shorten(file)));
-            changed = true;
-        }
-    }
-    if (!changed) tell("No start-up file loads cudaenv");
-    return exit_status::done;
-}
-
-void load_at_start(const Context& context, const Shell& shell) {
-    const Surroundings& surroundings = context.surroundings();
-    const bool is_powershell = shell.name == "powershell";
-    const std::string lines = startup_lines(surroundings, context.store(), shell);
-    for (const Path& file :
-         is_powershell ? wanted_powershell_profiles(surroundings) : startup_files(surroundings, shell)) {
-        const bool changed =
-            edit(context.store(), file, [&](const auto& content) { return with_block(content, lines); });
-        tell(fmt::format("{} {} cudaenv. Open a new terminal, or run: {}", surroundings.shorten(file),
-                         changed ? "now loads" : "already loads",
-                         is_powershell ? ". $PROFILE" : "source " + shell.quote_path(file)));
-        if (is_powershell) warn_if_profile_is_blocked(file);
-    }
-}
-
 int setup(Context& context, const Arguments& arguments) {
-    if (arguments.has("--undo"))
-        return undo(context, arguments.has("--shell") ? arguments.all("--shell") : shells_to_set_up());
+    if (arguments.has("--undo")) {
+        const Strings shells = arguments.has("--shell") ? arguments.all("--shell") : shells_to_set_up();
+        if (!undo_setup(context, shells, terminal_reporter())) tell("No start-up file loads cudaenv");
+        return exit_status::done;
+    }
     const auto shell =
         arguments.has("--shell") ? shell_named(arguments.get("--shell")) : detect_shell(context.variables());
     if (!shell && !on_windows)
@@ -78,15 +27,7 @@ int setup(Context& context, const Arguments& arguments) {
     const Scan found = scan_machine(context);
     warn_of_each(found.warnings);
     print_scan(context, found);
-    if (on_windows) renew_shims(context);
-    set_up_desktop(context);
-    if (shell && shell->name != "cmd") {
-        load_at_start(context, *shell);
-    } else {
-        tell(fmt::format("`cudaenv use` works in each new cmd window. For an open one: set \"PATH={};%PATH%\"",
-                         context.store().shims()));
-        tell("For PowerShell or Git Bash: cudaenv setup --shell powershell|bash");
-    }
+    set_up_shell(context, shell.value_or(shell_named("cmd")), terminal_reporter());
     return exit_status::done;
 }
 

@@ -1,8 +1,7 @@
-
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "cli/verifying.hpp"
 #include "explain/explain.hpp"
+#include "workflows/run.hpp"
 
 namespace cudaenv {
 namespace {
@@ -23,12 +22,9 @@ void print_summary(const std::vector<Report>& reports) {
 
 std::vector<Report> verify_all(const Context& context, const Arguments& arguments, const VerifyOptions& options) {
     if (arguments.has("SPEC")) throw usage_error("--all takes no SPEC", "give one or the other");
-    auto toolkits = context.catalog().toolkits;
-    if (toolkits.empty()) throw Error("no CUDA toolkit is registered", {by_running("cudaenv scan")});
-    std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
     Overrides overrides = read_overrides(context, arguments);
     std::vector<Report> reports;
-    for (const auto& toolkit : toolkits) {
+    for (const auto& toolkit : every_toolkit(context)) {
         overrides.toolkit = Spec{Spec::Kind::name, toolkit.name};
         reports.push_back(verify(context, find_request(context, overrides), options));
         reports.back().toolkit = toolkit.name;
@@ -43,10 +39,7 @@ int status_of(const std::vector<Report>& reports, const VerifyOptions& options) 
 }
 
 Report verify_for(const Context& context, const Arguments& arguments) {
-    for (const char* other : {"--all", "--nvrtc", "--strict"}) {
-        if (arguments.has(other))
-            throw usage_error(fmt::format("{} does not go with --for", other), "leave one of them out");
-    }
+    refuse_options(arguments, {"--all", "--nvrtc", "--strict"}, "--for");
     const explain::LocalMachine local{context.catalog(),
                                       [&] { return query_driver(context, context.variables()).ceiling; }};
     return verify_frameworks(context, read_request(context, arguments),

@@ -5,7 +5,6 @@
 #include "knowledge/knowledge.hpp"
 #include "platform/files.hpp"
 #include "platform/late_function.hpp"
-#include "platform/progress.hpp"
 #include "util/encoding.hpp"
 
 namespace cudaenv {
@@ -107,10 +106,10 @@ void require_whole(const Path& installer, const Payload& payload) {
                 {by_hand("download it again")});
 }
 
-void unpack_parts(const Installer& installer, const Payload& payload, const PartChooser& choose, const Path& parts) {
-    Progress progress("Unpacking " + name_of(installer.path), payload.size);
+void unpack_parts(const Installer& installer, const Payload& payload, const PartChooser& choose, const Path& parts,
+                  const Reporter& reporter) {
     UnpackOptions options{.is_original = installer.is_original};
-    options.on_read = [&](std::uint64_t bytes) { progress.advance(bytes); };
+    options.on_read = reporter.start_bar("Unpacking " + name_of(installer.path), payload.size);
     options.place = [&](const std::string& path) {
         const std::string place = choose(path);
         return Placement{place.empty() ? Placement::Action::skip : Placement::Action::write, place};
@@ -118,9 +117,9 @@ void unpack_parts(const Installer& installer, const Payload& payload, const Part
     unpack_archive({installer.path, payload.offset, payload.size}, parts, options);
 }
 
-void copy_parts(const Path& folder, const PartChooser& choose, const Path& parts) {
+void copy_parts(const Path& folder, const PartChooser& choose, const Path& parts, const Reporter& reporter) {
     const Path root = real_path(folder);
-    Progress progress("Copying " + name_of(root), 0);
+    const auto advance = reporter.start_bar("Copying " + name_of(root), 0);
     make_folders(parts);
     walk_tree(root, [&](const Path& file) {
         throw_if_interrupted();
@@ -130,7 +129,7 @@ void copy_parts(const Path& folder, const PartChooser& choose, const Path& parts
         make_folders(copy.parent_path());
         if (!this_system.has_symbolic_links || !is_link(file)) {
             copy_regular_file(file, copy);
-            progress.advance(stamp_of(copy).size);
+            advance(stamp_of(copy).size);
         } else if (const Path target = read_link(file); target.is_relative()) {
             make_link(target, copy);
         }

@@ -37,8 +37,9 @@ using PartChooser = std::function<std::string(const std::string& path)>;
 const Value& installer_rules(const std::string& table);
 
 // These put the chosen parts into the new folder `parts`.
-void unpack_parts(const Installer& installer, const Payload& payload, const PartChooser& choose, const Path& parts);
-void copy_parts(const Path& folder, const PartChooser& choose, const Path& parts);
+void unpack_parts(const Installer& installer, const Payload& payload, const PartChooser& choose, const Path& parts,
+                  const Reporter& reporter);
+void copy_parts(const Path& folder, const PartChooser& choose, const Path& parts, const Reporter& reporter);
 
 void require_whole(const Path& installer, const Payload& payload);
 
@@ -46,14 +47,15 @@ void require_whole(const Path& installer, const Payload& payload);
 bool is_extracted_runfile(const Path& folder);
 
 // As unpack_installer(), from a runfile or such a folder. It leaves checking the result to the caller.
-void unpack_runfile(const Installer& installer, const Path& scratch, const Path& toolkit);
-void unpack_patch_runfile(const Installer& patch, const Path& scratch, const Path& toolkit);
+void unpack_runfile(const Installer& installer, const Path& scratch, const Path& toolkit, const Reporter& reporter);
+void unpack_patch_runfile(const Installer& patch, const Path& scratch, const Path& toolkit, const Reporter& reporter);
 
 // Whether `folder` is what `7z x` makes of a Windows installer.
 bool is_extracted_windows_installer(const Path& folder);
 
 // As unpack_installer(), from a Windows installer or such a folder, on any system. It leaves checking the result to
 // the caller.
-void unpack_windows_installer(const Installer& installer, const Path& scratch, const Path& toolkit);
+void unpack_windows_installer(const Installer& installer, const Path& scratch, const Path& toolkit,
+                              const Reporter& reporter);
 
 }  // namespace cudaenv

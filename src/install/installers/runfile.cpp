@@ -100,20 +100,20 @@ bool is_extracted_runfile(const Path& folder) {
     return nested_runfile(folder) || (has_builds(folder) && !find_paths(folder, "builds/*/bin/nvcc").empty());
 }
 
-void unpack_runfile(const Installer& installer, const Path& scratch, const Path& toolkit) {
+void unpack_runfile(const Installer& installer, const Path& scratch, const Path& toolkit, const Reporter& reporter) {
     const Path outer = scratch / "outer";
     const bool is_extracted = is_folder(installer.path);
-    if (!is_extracted) unpack_parts(installer, runfile_payload(installer.path), choose_runfile_part, outer);
+    if (!is_extracted) unpack_parts(installer, runfile_payload(installer.path), choose_runfile_part, outer, reporter);
     make_folders(toolkit);
     if (const auto nested = nested_runfile(is_extracted ? installer.path : outer)) {
-        unpack_parts({*nested, installer.is_original}, runfile_payload(*nested), choose_runfile_part,
-                     scratch / "inner");
+        unpack_parts({*nested, installer.is_original}, runfile_payload(*nested), choose_runfile_part, scratch / "inner",
+                     reporter);
         merge_tree(scratch / "inner", toolkit);
         return;
     }
     if (is_extracted) {
         const auto choose = [](const std::string& path) { return choose_runfile_part("builds/" + path); };
-        copy_parts(installer.path / "builds", choose, outer);
+        copy_parts(installer.path / "builds", choose, outer, reporter);
     }
     if (has_builds(outer)) {
         merge_builds(outer / "builds", toolkit);
@@ -122,12 +122,12 @@ void unpack_runfile(const Installer& installer, const Path& scratch, const Path&
     }
 }
 
-void unpack_patch_runfile(const Installer& patch, const Path& scratch, const Path& toolkit) {
+void unpack_patch_runfile(const Installer& patch, const Path& scratch, const Path& toolkit, const Reporter& reporter) {
     Path files = scratch / "outer";
-    unpack_parts(patch, runfile_payload(patch.path), choose_patch_part, files);
+    unpack_parts(patch, runfile_payload(patch.path), choose_patch_part, files, reporter);
     if (const auto nested = nested_runfile(files)) {
         files = scratch / "inner";
-        unpack_parts({*nested, patch.is_original}, runfile_payload(*nested), choose_patch_part, files);
+        unpack_parts({*nested, patch.is_original}, runfile_payload(*nested), choose_patch_part, files, reporter);
     }
     merge_tree(files, toolkit);
 }

@@ -46,10 +46,10 @@ void require_this_system(const Path& installer) {
 
 }  // namespace
 
-bool unpack_installer(const Installer& installer, const Path& scratch, const Path& toolkit) {
+bool unpack_installer(const Installer& installer, const Path& scratch, const Path& toolkit, const Reporter& reporter) {
     require_this_system(installer.path);
     make_folders(scratch);
-    (on_windows ? unpack_windows_installer : unpack_runfile)(installer, scratch, toolkit);
+    (on_windows ? unpack_windows_installer : unpack_runfile)(installer, scratch, toolkit, reporter);
     const Path nvcc = toolkit / "bin" / program_file("nvcc");
     // Windows on Arm runs x86-64 programs.
     const std::string platform = binary_platform(nvcc);
@@ -58,10 +58,10 @@ bool unpack_installer(const Installer& installer, const Path& scratch, const Pat
     return is_file(nvcc);
 }
 
-void unpack_patch(const Installer& patch, const Path& scratch, const Path& toolkit) {
+void unpack_patch(const Installer& patch, const Path& scratch, const Path& toolkit, const Reporter& reporter) {
     require_this_system(patch.path);
     make_folders(scratch);
-    (on_windows ? unpack_windows_installer : unpack_patch_runfile)(patch, scratch, toolkit);
+    (on_windows ? unpack_windows_installer : unpack_patch_runfile)(patch, scratch, toolkit, reporter);
 }
 
 Error holds_no_toolkit(const Path& installer) {

@@ -2,7 +2,6 @@
 #include "archive/unpack.hpp"
 #include "install/installers/payload.hpp"
 #include "platform/files.hpp"
-#include "platform/messages.hpp"
 #include "store/merge.hpp"
 
 namespace cudaenv {
@@ -46,7 +45,7 @@ Payload exe_payload(const Path& installer) {
 }
 
 // Old PyTorch loads NVTX's DLL. The toolkit works without it, so a failure is only a warning.
-void add_nvtx(const Path& package, const Path& toolkit) {
+void add_nvtx(const Path& package, const Path& toolkit, const Reporter& reporter) {
     try {
         const Path cabinet = package.string() + ".cab";
         const Path files = package.string() + ".files";
@@ -60,7 +59,7 @@ void add_nvtx(const Path& package, const Path& toolkit) {
         }
     } catch (const Error& error) {
         throw_if_interrupted();
-        warn("NVTX, which an old PyTorch needs, is left out", {}, {error.what()});
+        reporter.warn({"NVTX, which an old PyTorch needs, is left out", {}, {error.what()}});
     }
 }
 
@@ -71,18 +70,19 @@ bool is_extracted_windows_installer(const Path& folder) {
                                [&](const std::string& pattern) { return !find_paths(folder, pattern).empty(); });
 }
 
-void unpack_windows_installer(const Installer& installer, const Path& scratch, const Path& toolkit) {
+void unpack_windows_installer(const Installer& installer, const Path& scratch, const Path& toolkit,
+                              const Reporter& reporter) {
     const Path parts = scratch / "parts";
     if (is_folder(installer.path)) {
-        copy_parts(installer.path, choose_exe_part, parts);
+        copy_parts(installer.path, choose_exe_part, parts, reporter);
     } else {
-        unpack_parts(installer, exe_payload(installer.path), choose_exe_part, parts);
+        unpack_parts(installer, exe_payload(installer.path), choose_exe_part, parts, reporter);
     }
     make_folders(toolkit);
     for (const auto& name : list_folder(parts)) {
         if (name != nvtx_folder) merge_tree(parts / name, toolkit);
     }
-    for (const auto& package : find_paths(parts / nvtx_folder, "*.msi")) add_nvtx(package, toolkit);
+    for (const auto& package : find_paths(parts / nvtx_folder, "*.msi")) add_nvtx(package, toolkit, reporter);
 }
 
 }  // namespace cudaenv

@@ -1,4 +1,4 @@
-#include "cli/libraries.hpp"
+// The `library` commands, and the `cudnn` ones, which are the same for that one library.
 #include "cli/installing.hpp"
 #include "cli/output.hpp"
 #include "companions/loading.hpp"
@@ -6,11 +6,11 @@
 #include "core/applied.hpp"
 #include "discover/companion_files.hpp"
 #include "platform/files.hpp"
-#include "platform/messages.hpp"
 
 namespace cudaenv {
 namespace {
 
+// `only` is a library's name, or empty for any.
 const char* json_key(const std::string& only) {
     return only.empty() ? "libraries" : "cudnn";
 }
@@ -48,19 +48,6 @@ Version toolkit_to_serve(const Context& context, const Arguments& arguments) {
     if (selection.toolkit) return selection.toolkit->version;
     throw usage_error("no toolkit is selected, so it is not known which build is wanted",
                       "name its CUDA, as in --cuda 10.0");
-}
-
-}  // namespace
-
-std::vector<Option> library_add_options() {
-    return {{.name = "SOURCE",
-             .help = "an archive (tgz, txz, tar.xz, zip, deb, rpm, wheel, conda) or an unpacked folder",
-             .offer = Option::Offer::files,
-             .required = true,
-             .repeats = true},
-            {"--cuda", "VERSION", "the CUDA that it was built for, where its name and library do not say",
-             Option::Offer::cuda_versions},
-            json_option()};
 }
 
 int add_libraries(Context& context, const Arguments& arguments, const std::string& only) {
@@ -109,12 +96,7 @@ int list_libraries(const Context& context, const Arguments& arguments, const std
     return exit_status::done;
 }
 
-std::vector<Option> library_install_options(const Option& what) {
-    return install_options(
-        {what,
-         {"--cuda", "VERSION", "the CUDA that it is for; by default the selected one", Option::Offer::cuda_versions}});
-}
-
+// An empty version is the newest to install, and any to remove.
 int install_library(Context& context, const Arguments& arguments, Companion wanted) {
     wanted.name = companion_kind(context.knowledge(), wanted.name).name;
     const Version cuda = toolkit_to_serve(context, arguments);
@@ -147,6 +129,7 @@ int remove_library(Context& context, const Arguments& arguments, Companion wante
     return exit_status::done;
 }
 
+// From NAME or NAME=VERSION.
 Companion read_library(const Context& context, const std::string& typed) {
     Companion wanted{std::string(trim(before(typed, "=")))};
     const auto is_it = [&](const Companion& build) { return build.is(wanted.name); };
@@ -161,6 +144,73 @@ Companion read_library(const Context& context, const std::string& typed) {
                           "write NAME=VERSION, such as nccl=2.22");
     wanted.version = *version;
     return wanted;
+}
+
+}  // namespace
+
+std::vector<Command> library_commands() {
+    using Offer = Option::Offer;
+    const auto cuda = [](const char* help) { return Option{"--cuda", "VERSION", help, Offer::cuda_versions}; };
+    const Option for_cuda = cuda("the CUDA that it is for; by default the selected one");
+    const Option which_build = cuda("which build, when there are several");
+    const std::vector<Option> to_add{
+        {.name = "SOURCE",
+         .help = "an archive (tgz, txz, tar.xz, zip, deb, rpm, wheel, conda) or an unpacked folder",
+         .offer = Offer::files,
+         .required = true,
+         .repeats = true},
+        cuda("the CUDA that it was built for, where its name and library do not say"),
+        json_option()};
+    const Option library{
+        .name = "LIBRARY", .help = "NAME=VERSION, or a name alone for the newest that loads here", .required = true};
+    return {
+        {"cudnn add", Group::libraries, "unpack cuDNN into a tree of its own",
+         "cudaenv cudnn add ~/Downloads/cudnn-10.0-linux-x64-v7.6.5.32.tgz", to_add,
+         [](Context& context, const Arguments& typed) { return add_libraries(context, typed, cudnn_name); }},
+        {"cudnn install", Group::libraries, "download the cuDNN build for the selected toolkit",
+         "cudaenv cudnn install 7.6",
+         install_options({{"VERSION", "", "by default the newest that supports this GPU"}, for_cuda}),
+         [](Context& context, const Arguments& typed) {
+             const Version wanted = typed.get("VERSION") == "latest" ? Version() : read_version(typed, "VERSION");
+             return install_library(context, typed, {cudnn_name, wanted});
+         }},
+        {"cudnn list",
+         Group::libraries,
+         "show the registered cuDNN builds",
+         "cudaenv cudnn list",
+         {json_option()},
+         [](Context& context, const Arguments& typed) { return list_libraries(context, typed, cudnn_name); }},
+        {"cudnn remove",
+         Group::libraries,
+         "forget a cuDNN, and delete its files if cudaenv unpacked them",
+         "cudaenv cudnn remove 7.6.5 --cuda 10.0",
+         {{.name = "VERSION", .help = "such as 7.6.5", .offer = Offer::cudnn, .required = true}, which_build},
+         [](Context& context, const Arguments& typed) {
+             return remove_library(context, typed, {cudnn_name, read_version(typed, "VERSION")});
+         }},
+        {"library add", Group::libraries, "unpack NCCL, cuTENSOR, TensorRT, cuSPARSELt or cuDNN into a tree of its own",
+         "cudaenv library add ~/Downloads/nccl_2.22.3-1+cuda12.4_x86_64.txz", to_add,
+         [](Context& context, const Arguments& typed) { return add_libraries(context, typed, ""); }},
+        {"library install", Group::libraries, "download a library's build for the selected toolkit",
+         "cudaenv library install nccl=2.22", install_options({library, for_cuda}),
+         [](Context& context, const Arguments& typed) {
+             return install_library(context, typed, read_library(context, typed.get("LIBRARY")));
+         }},
+        {"library list",
+         Group::libraries,
+         "show the registered builds of every library",
+         "cudaenv library list",
+         {json_option()},
+         [](Context& context, const Arguments& typed) { return list_libraries(context, typed, ""); }},
+        {"library remove",
+         Group::libraries,
+         "forget a library, and delete its files if cudaenv unpacked them",
+         "cudaenv library remove nccl=2.22",
+         {{.name = "LIBRARY", .help = "NAME or NAME=VERSION", .offer = Offer::companions, .required = true},
+          which_build},
+         [](Context& context, const Arguments& typed) {
+             return remove_library(context, typed, read_library(context, typed.get("LIBRARY")));
+         }}};
 }
 
 }  // namespace cudaenv

@@ -1,10 +1,9 @@
-#include "export/module_tree.hpp"
+#include "workflows/module_tree.hpp"
 
 #include <set>
 
 #include "export/formats.hpp"
 #include "platform/files.hpp"
-#include "platform/messages.hpp"
 
 namespace cudaenv {
 namespace {
@@ -53,15 +52,14 @@ bool looks_unedited(const std::string& text) {
     });
 }
 
-void keep_copy(const Store& store, const Path& file, const std::string& text) {
+void keep_copy(const Store& store, const Path& file, const std::string& text, const Reporter& reporter) {
     const Path copy = store.set_aside() / "modulefiles" / fmt::format("{}-{}", name_of(file), quick_hash(text));
     make_folders(copy.parent_path());
     replace_file(copy, text);
-    tell(fmt::format("An earlier release wrote {}. In case you had changed it, it is kept as {}", file, copy));
+    reporter.say(fmt::format("An earlier release wrote {}. In case you had changed it, it is kept as {}", file, copy));
 }
 
-}  // namespace
-
+// By the module's version. With no cuDNN in its name, it has the one that `use` would select.
 std::map<std::string, Choice> all_modules(const Catalog& catalog) {
     std::map<std::string, Choice> modules;
     for (const auto& toolkit : catalog.toolkits) {
@@ -74,7 +72,7 @@ std::map<std::string, Choice> all_modules(const Catalog& catalog) {
     return modules;
 }
 
-void write_module(const Context& context, const Path& file, const Choice& choice) {
+void write_module(const Context& context, const Path& file, const Choice& choice, const Reporter& reporter) {
     const std::string present = text_of_module(file);
     const bool is_of_earlier_release = looks_unedited(present);
     if (is_present(file) && !is_of_earlier_release && !origin_in_seal(file, present)) {
@@ -85,15 +83,18 @@ void write_module(const Context& context, const Path& file, const Choice& choice
     }
     const Activation activation = activate(context, {choice, Origin::argument});
     const std::string body = format_modulefile(activation);
-    if (is_of_earlier_release && before(present, plain_mark) != body) keep_copy(context.store(), file, present);
+    if (is_of_earlier_release && before(present, plain_mark) != body)
+        keep_copy(context.store(), file, present, reporter);
     replace_file(file, sealed(file, body, origin_of_module(context, context.site_behind(activation.selection))));
 }
 
-bool delete_stale_module(const Context& context, const Path& file) {
+// Only a file that is unchanged, and was written from the entries that are in sight now.
+bool delete_stale_module(const Context& context, const Path& file, const Reporter& reporter) {
     const std::string text = text_of_module(file);
     if (looks_unedited(text)) {
-        warn(fmt::format("{} was written by an earlier release, and names nothing that is registered here", file),
-             {by_hand("delete it, if it is out of date")});
+        reporter.warn(
+            {fmt::format("{} was written by an earlier release, and names nothing that is registered here", file),
+             {by_hand("delete it, if it is out of date")}});
     }
     // With no registry.toml, the store may only be out of reach.
     const bool sees_store = is_file(context.store().registry());
@@ -103,6 +104,28 @@ bool delete_stale_module(const Context& context, const Path& file) {
                           (!site.empty() && origin == origin_of_module(context, site));
     if (is_stale) remove_tree(file);
     return is_stale;
+}
+
+}  // namespace
+
+ModuleTreeReport renew_module_tree(const Context& context, const Path& folder, const Reporter& reporter) {
+    const auto modules = all_modules(context.catalog());
+    make_folders(folder);
+    ModuleTreeReport report;
+    for (const auto& module : modules) {
+        const auto write = [&] {
+            write_module(context, folder / module.first, module.second, reporter);
+            report.written.push_back(folder / module.first);
+            return exit_status::done;
+        };
+        report.status = std::max(report.status, catch_errors(write, reporter.fail));
+        throw_if_interrupted();
+    }
+    for (const auto& file : find_paths(folder, "*")) {
+        if (!modules.contains(name_of(file)) && delete_stale_module(context, file, reporter))
+            report.deleted.push_back(file);
+    }
+    return report;
 }
 
 }  // namespace cudaenv

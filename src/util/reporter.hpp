@@ -1,0 +1,22 @@
+#pragma once
+
+#include "util/error.hpp"
+
+namespace cudaenv {
+
+// How a long job reaches the person while it goes on. What it has to show at its end, it returns.
+struct Reporter {
+    // Counts bytes, from any thread. The bar ends with the last copy of it.
+    using Bar = std::function<void(std::uint64_t bytes)>;
+
+    std::function<void(std::string_view line)> say;
+    std::function<void(const Problem&)> warn;
+    std::function<void(const Problem&)> fail;  // an error that the job catches, so that it can still give its report
+    std::function<void(const std::vector<Strings>& rows)> show_table;
+    std::function<bool(const std::string& question)> confirm;              // false when there is nobody to ask
+    std::function<Bar(std::string label, std::uint64_t total)> start_bar;  // a total of zero is not known
+
+    void warn_of_each(const Problems& problems) const { std::ranges::for_each(problems, warn); }
+};
+
+}  // namespace cudaenv

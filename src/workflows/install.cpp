@@ -1,0 +1,133 @@
+#include "workflows/install.hpp"
+
+#include "install/patching.hpp"
+#include "select/request.hpp"
+
+namespace cudaenv {
+namespace {
+
+InstallSource chosen_source(const Context& context, const InstallOptions& options) {
+    const bool is_flag = !options.source.empty();
+    const std::string name = is_flag ? options.source : lower(trim(context.variables().get("CUDAENV_SOURCE")));
+    if (name.empty() || name == "nvidia") return InstallSource::nvidia;
+    if (name != "conda") throw Error(fmt::format("CUDAENV_SOURCE is '{}'", name), {by_hand("write nvidia or conda")});
+    for (const auto& [flag, is_given] : {std::pair("--component", !options.components.empty()),
+                                         {"--locked", options.locked},
+                                         {"--download-only", options.mirror.has_value()},
+                                         {"--platform", !options.platform.empty()}}) {
+        if (is_given) throw clash_of_options(flag, is_flag ? "--source conda" : "CUDAENV_SOURCE=conda");
+    }
+    return InstallSource::conda;
+}
+
+void show_plan(const Context& context, const InstallPlan& plan, const Reporter& reporter) {
+    if (!plan.installer.empty()) return reporter.say(fmt::format("{} will be unpacked; it is not run", plan.installer));
+    std::vector<Strings> rows;
+    std::uint64_t remaining = 0;
+    bool all_known = true;
+    for (const auto& [title, package] : plan.packages()) {
+        for (const auto& [component, download] : package.parts) {
+            rows.push_back({fmt::format("{} {}", title, package.version), download.file_name(),
+                            download.size == 0 ? "size not on record" : human_size(download.size)});
+            remaining += download.size - std::min(download.size, cached_bytes(context, download));
+            all_known = all_known && download.size != 0;
+        }
+    }
+    for (const auto& package : plan.conda.packages()) {
+        rows.push_back(
+            {package.name, package.version, package.download_size == 0 ? "cached" : human_size(package.download_size)});
+        remaining += package.download_size;
+    }
+    for (const auto& patch : plan.patches)
+        rows.push_back({patch.title(), download_of(patch).file_name(), "size not on record"});
+    if (all_known && plan.patches.empty())
+        rows.push_back({plan.conda.manager.empty() ? "To download" : "To download, with " + name_of(plan.conda.manager),
+                        "", human_size(remaining)});
+    reporter.show_table(rows);
+}
+
+void require_consent(const std::string& question, const std::string& flag, const Reporter& reporter) {
+    if (reporter.confirm(question)) return;
+    throw Error("nothing has been installed, since that needs your consent", {by_hand("to say yes, add " + flag)},
+                {question});
+}
+
+std::optional<Toolkit> ask_and_carry_out(Context& context, const InstallPlan& plan, const InstallOptions& options,
+                                         const Reporter& reporter) {
+    // A script that needs no consent today must not start to fail for want of it.
+    const bool may_patch = !plan.patches.empty() && (options.accepts_licence || options.dry_run);
+    if (plan.has_only_patches() && !may_patch) {
+        reporter.warn_of_each(plan.warnings);
+        reporter.say("Everything that is asked for is installed already");
+        reporter.warn_of_each(unapplied_patches(context, plan.cuda));
+        return std::nullopt;
+    }
+    show_plan(context, plan, reporter);
+    reporter.warn_of_each(plan.warnings);
+    if (!options.is_for_elsewhere()) check_free_space(context, plan, reporter);
+    Strings unverified;
+    for (const auto& download : plan.downloads()) {
+        if (download.checksum.kind.empty()) unverified.push_back(download.file_name());
+    }
+    if (!unverified.empty()) reporter.warn({"no checksum is published for " + join(unverified, ", ")});
+    for (const auto& licence : plan.licences) reporter.say("Licence: " + licence);
+    if (options.dry_run) return std::nullopt;
+    if (!plan.licences.empty() && !options.accepts_licence)
+        require_consent("Do you accept NVIDIA's licence?", "--accept-license", reporter);
+    if (!unverified.empty() && !options.allows_unverified)
+        require_consent("Use it unchecked?", "--allow-unverified", reporter);
+    if (options.mirror) {
+        fill_mirror(context, plan, *options.mirror, reporter);
+        reporter.say(fmt::format("To install from it, set CUDAENV_MIRROR to {}{}", this_system.file_address,
+                                 options.mirror->generic_string()));
+        return std::nullopt;
+    }
+    auto toolkit = carry_out(context, plan, reporter);
+    if (!plan.conda.toolkit) reporter.warn_of_each(unapplied_patches(context, toolkit ? toolkit->version : plan.cuda));
+    return toolkit;
+}
+
+}  // namespace
+
+std::optional<LockFile> lock_for(const Request& request, bool required) {
+    const bool is_project = request.origin == Origin::project;
+    auto lock = is_project ? read_lock_beside(request.file) : std::nullopt;
+    if (lock && lock->agrees_with(request.choice)) return lock;
+    if (!required) return std::nullopt;
+    if (!is_project)
+        throw Error("--locked installs what a project's .cuda-version asks for, and that is not what decides here", {},
+                    {asked_for_by(request)});
+    throw Error(lock ? fmt::format("{0}.lock was made for another pin than {0}", request.file)
+                     : fmt::format("there is no {}.lock", request.file),
+                {by_running("cudaenv lock")});
+}
+
+InstallRequest with_options(const Context& context, InstallRequest request, const InstallOptions& options) {
+    request.source = request.installer.empty() ? chosen_source(context, options) : InstallSource::file;
+    if (options.is_for_elsewhere() && options.installs()) {
+        throw usage_error("another platform's files cannot be installed here",
+                          "give --platform together with --download-only DIR or --dry-run");
+    }
+    if (request.source == InstallSource::conda) request.lock.reset();
+    request.profile = options.profile;
+    request.components = options.components;
+    request.platform = options.platform;
+    request.wants_host_compiler = options.host_compiler;
+    request.for_elsewhere = options.is_for_elsewhere();
+    request.takes_unconfirmed_patches = options.allows_unverified && !options.locked;
+    return request;
+}
+
+InstallReport install_with_consent(Context& context, const InstallPlan& plan, const InstallOptions& options,
+                                   const Reporter& reporter) {
+    InstallReport report{plan};
+    const auto work = [&] {
+        report.toolkit = ask_and_carry_out(context, plan, options, reporter);
+        return exit_status::done;
+    };
+    report.status = catch_errors(work, reporter.fail);
+    context.reload();
+    return report;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "select/context.hpp"
+
+namespace cudaenv {
+
+struct PruneReport {
+    Paths views;
+    std::uint64_t cache_bytes = 0;
+    std::uint64_t download_bytes = 0;
+    std::uint64_t kept_bytes = 0;  // of running downloads
+    std::uint64_t freed_bytes = 0;
+};
+
+// Deletes the views, caches and downloads that nothing refers to.
+PruneReport prune_store(Context& context, bool dry_run);
+
+}  // namespace cudaenv
