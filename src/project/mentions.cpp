@@ -1,69 +1,92 @@
-#include "core/capability.hpp"
 #include "project/readers.hpp"
 
 namespace cudaenv {
 namespace {
 
-// Without Markdown's marks and its links' addresses. A comparison is a word of its own.
+// One character for all letters, one for all digits, and one for all that is not ASCII. A blank for Markdown's marks.
+char class_of(char c) {
+    if (is_letter(c) || is_digit(c)) return is_letter(c) ? 'a' : '0';
+    if (static_cast<unsigned char>(c) > '~') return '?';
+    return contains(",;.<>", {&c, 1}) ? c : ' ';
+}
+
+// A word ends where the class changes, since Chinese has no blanks and many write CUDA11.8.
 Strings words_in(std::string_view sentence) {
-    std::string plain = lower(sentence);
-    std::ranges::replace_if(
-        plain,
-        [](char c) {
-            return contains("*_`[]():,|\t=", {&c, 1});
-        },
-        ' ');
-    for (const char* sign : {">", "\u2265"}) plain = replace_all(plain, sign, " > ");
-    Strings words = split(plain, ' ');
-    std::erase_if(words, [](const std::string& word) {
-        return matches_any({"", "http", "https", "//*", "toolkit", "version", "-", "sdk", "gpu"}, word);
-    });
+    Strings words;
+    for (const auto& piece : split(replace_all(replace_all(lower(sentence), "。", ";"), "<=", "≤"), ' ')) {
+        if (contains(piece, "://")) continue;
+        char last = ' ';
+        for (std::size_t at = 0; at < piece.size(); ++at) {
+            const char c = piece[at];
+            const char next = piece[at + 1];
+            const bool in_number =
+                last == '0' && (is_letter(c) || c == '+' || (c == '.' && (is_digit(next) || next == 'x')));
+            const bool in_word = last == 'a' && (c == '\'' || c == '-') && is_letter(next);
+            if (!in_number && !in_word && std::exchange(last, class_of(c)) != class_of(c) && last != ' ')
+                words.emplace_back();
+            if (last != ' ') words.back() += c;
+        }
+    }
     return words;
+}
+
+std::string package_called(const std::string& word) {
+    if (word == "cuda" || word == "cudatoolkit" || word == "cuda-toolkit") return "cuda-version";
+    if (word == "pytorch" || word == "torch") return "torch";
+    return word == "tensorflow" || word == "tensorflow-gpu" ? "tensorflow" : "";
+}
+
+// What follows the name at `at`, as in "CUDA toolkit 11.8 or later".
+std::optional<Statement> mention_at(const Strings& words, std::size_t at, std::size_t line) {
+    static const Strings fillers = split("toolkit version v sdk gpu > < ≥ ≤ 版本* 工具包* 为 需* *于", ' ');
+    static const Strings floors = split(
+        "*>* *≥* *+* *least* *above *later *newer *higher *up *greater *以上* *更高* *至少* *不低于* *大于*", ' ');
+    static const Strings ceilings = split("*≤* *below *earlier *older *lower *及以下* *或以下* *更低* *不高于*", ' ');
+    const std::string& name = words[at];
+    std::string around = at > 0 && matches_any({"least", "*至少*"}, words[at - 1]) ? "least" : "";
+    for (++at; matches_any(fillers, words[at]);) around += words[at++];
+    const Version version = Version::leading(words[at]).first(2);
+    if (version.empty() || version[0] > 30) return std::nullopt;
+    // Not the 3d of PyTorch3D, or the device cuda:1.
+    if (version.size() == 1 &&
+        ((is_letter(words[at].back()) && words[at].back() != 'x') || (name == "cuda" && version[0] < 8)))
+        return std::nullopt;
+    around += words[at];
+    if (words[at + 1] == "or" || words[at + 1] == "and") around += words[at + 2];
+    if (class_of(words[at + 1][0]) == '?') around += words[at + 1];
+    std::pair<std::string, std::string> range{"=" + version.text(), version.text()};
+    if (contains(around, "<")) range = {"<" + version.text(), "before " + version.text()};
+    if (matches_any(ceilings, around)) range = {"<=" + end_of(version).text(), version.text() + " or earlier"};
+    if (matches_any(floors, around)) range = {">=" + version.text(), version.text() + " or later"};
+    Statement statement = statement_from(package_called(name) + range.first, line);
+    statement.kind = Statement::Kind::mention;
+    statement.requirement.text = name + " " + range.second;
+    return statement;
 }
 
 }  // namespace
 
-Statements read_oldest_architecture(std::string_view text) {
-    std::optional<std::pair<Version, std::size_t>> oldest;
-    const auto note = [&](const Version& capability, std::size_t line) {
-        if (!capability.empty() && (!oldest || capability < oldest->first)) oldest = {capability, line};
-    };
-    for (const auto& [line, number] : logical_lines(text)) {
-        for (const char* mark : {"=sm_", "=compute_", "-arch sm_"})
-            note(CodeTarget::leading(after(line, mark)).capability, number);
-        const std::string_view list = after(line, "TORCH_CUDA_ARCH_LIST");
-        note(CodeTarget::leading(list.substr(std::min(list.find_first_not_of("\"'] =,"), list.size()))).capability,
-             number);
-    }
-    if (!oldest) return {};
-    return {statement_about(Statement::Kind::architecture, oldest->first.text(), oldest->second)};
-}
-
 Statements read_mentions(std::string_view sentence, std::size_t line) {
-    static const ByName<std::string> packages{
-        {"cuda", "cuda-version"}, {"pytorch", "torch"}, {"tensorflow", "tensorflow"}, {"tensorflow-gpu", "tensorflow"}};
+    static const Strings denials = split(
+        "not no *n't cannot never drop* deprecat* unsupported incompatible avoid fail* broken "
+        "*不支持* *不兼容* *不要* *不能* *不再* *无法* *请勿*",
+        ' ');
     Strings words = words_in(sentence);
-    const auto denies = [](const std::string& word) {
-        return matches_any({"not", "no", "*n't", "drop*", "deprecat*", "unsupported"}, word);
-    };
-    if (std::ranges::any_of(words, denies)) return {};
-    const std::size_t count = words.size();
-    words.resize(count + 4);
+    words.insert(words.end(), {";", "", ""});
     Statements found;
-    for (std::size_t at = 0; at < count; ++at) {
-        if (!packages.contains(words[at])) continue;
-        const std::size_t number_at = at + (words[at + 1] == ">" ? 2 : 1);
-        const std::string_view number =
-            std::string_view(words[number_at]).substr(words[number_at].starts_with('v') ? 1 : 0);
-        const Version version = Version::leading(number).first(2);
-        const bool is_floor =
-            number_at > at + 1 || contains(number, "+") ||
-            matches_any({"above*", "later*", "newer*", "higher*", "up", "greater*"}, words[number_at + 2]);
-        if (version.empty()) continue;
-        Statement& statement = found.emplace_back(
-            statement_from(fmt::format("{}{}{}", packages.get(words[at]), is_floor ? ">=" : "=", version), line));
-        statement.kind = Statement::Kind::mention;
-        statement.requirement.text = fmt::format("{} {}{}", words[at], version, is_floor ? " or later" : "");
+    std::size_t earlier = 0;  // how many were found before this clause
+    bool is_denied = false;
+    for (std::size_t at = 0; !words[at].empty(); ++at) {
+        if (!package_called(words[at]).empty()) {
+            if (const auto mention = mention_at(words, at, line)) found.push_back(*mention);
+        }
+        is_denied = is_denied || matches_any(denials, words[at]);
+        // A denial holds for its clause, and for all of a list.
+        const std::string& next = words[at + 1];
+        const bool is_listing = is_digit(next[0]) || next == "and" || next == "or" || !package_called(next).empty();
+        if (words[at] != ";" && words[at] != "." && words[at] != "but" && (words[at] != "," || is_listing)) continue;
+        if (std::exchange(is_denied, false)) found.resize(earlier);
+        earlier = found.size();
     }
     return found;
 }

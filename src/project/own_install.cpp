@@ -20,7 +20,7 @@ OwnInstall own_install_for(const ProjectFile& file, const std::string& relative,
     if (file.reader == read_conda_environment) return {"conda env create -f " + as_typed(relative), true};
     // An extension must be built against the framework that is installed, and not against a fresh one.
     const std::string pip = compiles ? "pip install --no-build-isolation" : "pip install";
-    if (file.kind == FileKind::requirements) return {pip + " -r " + as_typed(relative)};
+    if (file.reader == read_pip_file && file.kind == FileKind::requirements) return {pip + " -r " + as_typed(relative)};
     if (file.kind != FileKind::package || contains(relative, "/")) return {};
     return {pip + (extras.empty() ? " ." : fmt::format(" \".[{}]\"", join(extras, ",")))};
 }

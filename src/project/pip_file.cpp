@@ -5,33 +5,25 @@ namespace cudaenv {
 namespace {
 
 struct PipOption {
-    std::string_view short_name;
-    std::string_view long_name;
+    Strings names;                        // pip's and uv's
     std::optional<Statement::Kind> kind;  // none when its value says nothing
 };
 
-constexpr std::array<PipOption, 14> options_with_a_value{{
-    {"-r", "--requirement", Statement::Kind::include},
-    {"-c", "--constraint", Statement::Kind::include_constraints},
-    {"-i", "--index-url", Statement::Kind::only_index},
-    {"", "--extra-index-url", Statement::Kind::index},
-    {"", "--index", Statement::Kind::index},
-    {"-f", "--find-links", Statement::Kind::index},
-    {"-e", "--editable", Statement::Kind::requirement},
-    {"-t", "--target", {}},
-    {"-C", "--config-settings", {}},
-    {"-p", "--python", {}},
-    {"", "--no-binary", {}},
-    {"", "--only-binary", {}},
-    {"", "--trusted-host", {}},
-    {"", "--upgrade-strategy", {}},
-}};
-
-const PipOption* option_in(std::string_view word) {
-    for (const auto& option : options_with_a_value) {
-        if (before(word, "=") == option.long_name || word.substr(0, 2) == option.short_name) return &option;
-    }
-    return nullptr;
+const PipOption* option_with_a_value(const std::string& name) {
+    static const std::vector<PipOption> options{
+        {{"-r", "--requirem*"}, Statement::Kind::include},
+        {{"-c", "--constr*"}, Statement::Kind::include_constraints},
+        {{"--override*"}, Statement::Kind::include_replacements},
+        {{"-i", "--index-u*", "--default-index", "--torch-backend"}, Statement::Kind::only_index},
+        {{"-f", "--find*", "--extra-i*", "--index"}, Statement::Kind::index},
+        {{"-e", "--editable"}, Statement::Kind::requirement},
+        {split(
+            "-t -C -p -E -G --target --config-settings --python --*-binary --trusted-host --*-strategy --hash "
+            "--*-option "
+            "--prefix --root --src --cache-dir --platform --python-* --group --extra --optional --source --*-package",
+            ' ')}};
+    const auto found = std::ranges::find_if(options, [&](const auto& each) { return matches_any(each.names, name); });
+    return found == options.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -39,24 +31,35 @@ const PipOption* option_in(std::string_view word) {
 Statements read_pip_arguments(const Strings& words, std::size_t line) {
     Statements found;
     for (std::size_t at = 0; at < words.size(); ++at) {
-        const std::string& word = words[at];
-        if (!word.starts_with('-')) found.push_back(statement_from(word, line));
-        const PipOption* option = word.starts_with('-') ? option_in(word) : nullptr;
+        std::string word = words[at];
+        if (!word.starts_with('-')) {
+            found.push_back(statement_from(word, line));
+            continue;
+        }
+        // As in -Ur requirements.txt.
+        word.erase(1, word.find_first_not_of("UIqv", 1) - 1);
+        const bool is_long = word.starts_with("--");
+        const PipOption* option = option_with_a_value(is_long ? std::string(before(word, "=")) : word.substr(0, 2));
+        if (option == nullptr && contains(word, "=")) found.push_back(unreadable(word, line));
         if (option == nullptr) continue;
-        std::string value = word.starts_with("--") ? std::string(after(word, "=")) : word.substr(2);
+        std::string value = is_long ? std::string(after(word, "=")) : word.substr(2);
         if (value.empty() && at + 1 < words.size()) value = words[++at];
         if (!option->kind || value.empty()) continue;
         found.push_back(*option->kind == Statement::Kind::requirement ? statement_from(value, line)
                                                                       : statement_about(*option->kind, value, line));
+        if (word.starts_with("--torch-backend"))
+            found.back().requirement = {
+                .text = "torch-backend " + excerpt(value), .package = "torch", .address = excerpt(value)};
     }
     return found;
 }
 
 Statements read_pip_line(std::string_view written, std::size_t line) {
     const std::string text = without_secrets(trim(written));
-    // As `conda list --export` writes it.
-    if (const Strings parts = split(text, '=');
-        parts.size() == 3 && Version::parse(parts[1]) && !contains(text, " ") && !contains(text, ","))
+    // As `conda list --export` and `--explicit` write it.
+    const Strings parts = split(text, '=');
+    if ((parts.size() == 3 && Version::parse(parts[1]) && !contains(text, " ") && !contains(text, ",")) ||
+        matches_any({"*/*-*-*.conda*", "*/linux-*/*.tar.bz2*", "*/win-64/*.tar.bz2*"}, text))
         return {conda_statement(text, line)};
     if (!text.starts_with('-')) {
         const std::size_t options = std::min({text.find(" --"), text.find(" -f "), text.find(" -i "), text.size()});

@@ -14,6 +14,13 @@ constexpr std::size_t largest_project_file = std::size_t{4} << 20;
 constexpr std::size_t most_project_bytes = std::size_t{48} << 20;
 constexpr std::size_t most_includes = 200;
 
+// What a README or a script installs from such a place is not the project.
+bool is_beside_project(std::string_view name) {
+    return matches_any(
+        {"*example*", "*demo*", "*tutorial*", "*bench*", "test*", "*/test*", "doc/*", "docs/*", "*/docs/*"},
+        lower(name));
+}
+
 // Reads files with those that they include, and nothing outside `tops`. One budget covers them all.
 class FileReader {
 public:
@@ -38,23 +45,20 @@ public:
             const Statement statement = file.statements[at];
             const std::string name(before(statement.requirement.address, "["));
             if (statement.kind != Statement::Kind::requirement || name.empty()) continue;
+            if (file.kind >= FileKind::image && is_beside_project(name)) continue;
             const auto source = resolve_within({project_.folder}, project_.folder / name);
             if (!source || *source == project_.folder || !is_folder(*source) || holds(searched_, *source)) continue;
             searched_.push_back(*source);
             if (search_project(*source).cuda_source.empty()) continue;
             file.statements.push_back(statement);
             file.statements.back().kind = Statement::Kind::compiles;
-            ProjectFile script{.path = *source / "setup.py", .reader = read_architecture_only, .is_guess = true};
+            ProjectFile script{.path = *source / "setup.py", .reader = read_architectures, .is_guess = true};
             read(script);
             append(file.statements, script.statements);
         }
     }
 
 private:
-    static Statements read_architecture_only(std::string_view text, const std::string& /*file*/) {
-        return read_oldest_architecture(text);
-    }
-
     std::string text_in(const Path& real, const ProjectFile& file) {
         const std::size_t limit = file.kind == FileKind::lock ? largest_project_lock : largest_project_file;
         if (bytes_ >= most_project_bytes) throw PastLimit(fmt::format("{} MiB in all", most_project_bytes >> 20));
@@ -87,13 +91,34 @@ private:
                         {by_hand("if you trust that file, copy it into the project")});
         if (holds(seen_, *real)) return;
         seen_.push_back(*real);
+        const bool is_script = file.kind >= FileKind::image || file.reader == read_setup_py;
         for (auto& statement : statements_in(*real, file, kind)) {
-            if (statement.kind == Statement::Kind::include || statement.kind == Statement::Kind::include_constraints) {
-                include(all, statement, kind);
-            } else {
+            if (statement.kind < Statement::Kind::include || statement.kind == Statement::Kind::unreadable) {
                 all.push_back(std::move(statement));
+            } else if (is_script) {
+                include_if_new(all, statement);
+            } else {
+                include(all, statement, kind, file.path.parent_path());
             }
         }
+    }
+
+    // A script may name a file that is found by itself, or that exists only in an image.
+    void include_if_new(Statements& all, Statement line) {
+        const std::string name = line.requirement.address;
+        if (is_beside_project(name)) return;
+        const auto is_found = [&](const auto& test) {
+            return std::ranges::any_of(project_.files, test, &ProjectFile::path);
+        };
+        for (const Path& folder : {line.file.parent_path(), project_.folder}) {
+            const auto real = ++script_includes_ > most_includes ? std::nullopt : resolve_within(tops_, folder / name);
+            if (!real || !is_file(*real)) continue;
+            if (!is_found([&](const Path& path) { return path == *real; }))
+                include(all, line, Statement::Kind::requirement, folder);
+            return;
+        }
+        line.kind = Statement::Kind::unreadable;
+        if (!is_found([&](const Path& path) { return name.ends_with(name_of(path)); })) all.push_back(line);
     }
 
     bool is_missing(const Path& path) const {
@@ -101,19 +126,20 @@ private:
         return real && !is_file(*real);
     }
 
-    void include(Statements& all, const Statement& line, Statement::Kind kind) {
+    void include(Statements& all, const Statement& line, Statement::Kind kind, const Path& folder) {
         const std::string& name = line.requirement.address;
         const Path named = replace_all(name.starts_with("file:") ? after(name, "file:") : name, "\\", "/");
-        const Path path = named.is_absolute() ? named : line.file.parent_path() / named;
+        const Path path = named.is_absolute() ? named : folder / named;
+        if (line.kind == Statement::Kind::include_constraints) kind = Statement::Kind::constraint;
+        if (line.kind == Statement::Kind::include_replacements) kind = Statement::Kind::replacement;
         try {
             if (++includes_ > most_includes) throw Error(fmt::format("over {} files are included", most_includes));
             if (contains(name, "://")) throw Error(fmt::format("{} is an address, which cudaenv does not fetch", name));
-            read_into(all, {.path = path, .group = line.group},
-                      line.kind == Statement::Kind::include ? kind : Statement::Kind::constraint);
+            read_into(all, {.path = path, .group = line.group}, kind);
         } catch (const Error& error) {
             throw_if_interrupted();
             // A missing constraints file only leaves the choice wider.
-            if (project_.folder.empty() && (line.kind == Statement::Kind::include || !is_missing(path)))
+            if (project_.folder.empty() && (line.kind != Statement::Kind::include_constraints || !is_missing(path)))
                 throw error.at(project_.place_of(line));
             if (includes_ <= most_includes + 1)
                 project_.unread.push_back(error.problem().led_by(project_.place_of(line)));
@@ -125,6 +151,7 @@ private:
     Paths seen_;
     Paths searched_;
     std::size_t includes_ = 0;
+    std::size_t script_includes_ = 0;
     std::size_t bytes_ = 0;
     Allowance allowance_;
 };
@@ -161,7 +188,7 @@ Project read_project(const Path& folder, const Path& home) {
     FileReader reader(project, {top_of_project(project.folder, home)});
     for (auto& file : project.files) {
         reader.read(file);
-        if (file.kind < FileKind::build) reader.add_local_sources(file);
+        reader.add_local_sources(file);
     }
     if (!search.cuda_source.empty())
         project.files.push_back({.kind = FileKind::build, .statements = {cuda_source_statement(search.cuda_source)}});

@@ -17,11 +17,12 @@ struct Statement {
         only_index,    // the same, and pip looks nowhere else
         image,         // `text` names a container image
         mention,       // a sentence gives this version of the package
-        architecture,  // `text` is a compute capability that the build names
+        architecture,  // `text` is the oldest or the newest compute capability that the build names
         compiles,
         include,  // `address` names another requirements file
         include_constraints,
-        unreadable  // `text` is no requirement, though it may start with a `package`
+        include_replacements,
+        unreadable  // `text` was not understood. It may start with a `package`
     };
 
     Kind kind = Kind::requirement;
@@ -34,11 +35,12 @@ struct Statement {
 using Statements = std::vector<Statement>;
 
 // A reader takes a file's text and runs nothing. It throws when the whole file cannot be read.
+// What stands in the place of a dependency, an index or an image and is not understood becomes Kind::unreadable.
 using Reader = Statements (*)(std::string_view text, const std::string& file);
 
 Statements read_pip_file(std::string_view text, const std::string& file);
 Statements read_conda_environment(std::string_view text, const std::string& file);
-// pyproject.toml, Pipfile and pixi.toml.
+// pyproject.toml, uv.toml, Pipfile and pixi.toml.
 Statements read_toml_project(std::string_view text, const std::string& file);
 // Those of uv, Poetry and PDM, and pylock.toml.
 Statements read_toml_lock(std::string_view text, const std::string& file);
@@ -77,8 +79,9 @@ private:
 // What a reader has found so far.
 class Found {
 public:
-    void add(Statement statement);
-    void add(Statements statements);
+    // One whose address or build holds a variable is also added as unreadable.
+    void add(const Statement& statement);
+    void add(const Statements& statements);
     Statements take() { return std::move(statements_); }
 
 private:
@@ -93,15 +96,21 @@ struct NumberedLine {
     std::string text;
     std::size_t number = 0;
 };
-// Without comments and empty lines. A line that ends in a backslash is joined with the next.
+// Without comments and empty lines. A line that ends in \, ` or ^, as in a shell, is joined with the next.
 std::vector<NumberedLine> logical_lines(std::string_view text);
+// With blanks for each comment from `start` to `end`, so that the lines keep their numbers.
+std::string without_blocks(std::string text, std::string_view start, std::string_view end);
 // As a shell splits them, without their quotes. Each of ; & | ( ) ` is a word.
 Strings shell_words(std::string_view line);
 
 // What `parse` makes of `text`, or else that it is unreadable.
 Statement statement_from(std::string_view text, std::size_t line,
                          const std::function<Requirement(std::string_view)>& parse = parse_requirement);
+// A package as conda names one, or the address of its file.
 Statement conda_statement(std::string_view text, std::size_t line);
+Statement unreadable(std::string_view text, std::size_t line);
+// Adds a condition. One that asks for a single extra puts the statement into that group.
+Statement under_marker(Statement statement, std::string_view marker);
 Statement statement_about(Statement::Kind kind, std::string_view address, std::size_t line);
 // A line of a requirements file.
 Statements read_pip_line(std::string_view written, std::size_t line);
@@ -109,8 +118,8 @@ Statements read_pip_line(std::string_view written, std::size_t line);
 Statements read_pip_arguments(const Strings& words, std::size_t line);
 // As in "CUDA 12.8 and above" or "tested with TensorFlow 1.14".
 Statements read_mentions(std::string_view sentence, std::size_t line);
-// The oldest GPU that a build file names, as in sm_35 or TORCH_CUDA_ARCH_LIST.
-Statements read_oldest_architecture(std::string_view text);
+// The oldest and the newest GPU that a build file names, as in sm_35 or TORCH_CUDA_ARCH_LIST.
+Statements read_architectures(std::string_view text, const std::string& file);
 // A label such as nvidia/label/cuda-11.8.0 names a CUDA.
 Statements read_conda_channel(std::string_view written, std::size_t line);
 // For one of conda's, such as linux-64, or for win or unix.
@@ -122,5 +131,9 @@ using KeyFilter = bool (*)(const std::string& key, int depth);
 Value parse_yaml(std::string_view text, const std::string& file, KeyFilter is_needed);
 // Empty for any other kind.
 std::string text_of(const Value& value);
+// A lone value counts as a list of one, and null as an empty one.
+std::vector<const Value*> each_of(const Value& value);
+// For a value of a shape that is not known.
+Statement unreadable_value(const std::string& name, const Value& value);
 
 }  // namespace cudaenv

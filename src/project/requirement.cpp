@@ -49,6 +49,13 @@ void read_address(std::string_view address, Requirement& requirement) {
         requirement.package = leading_name(contains(plain, "egg=") ? after(plain, "egg=") : file);
 }
 
+// As in [version='>=2.1,<2.2', build=*cuda*]. Only a value in quotes may hold a comma or a blank.
+std::string_view in_brackets(std::string_view text, const std::string& key) {
+    const std::string_view value = after(after(text, "["), key + "=");
+    if (value.starts_with('"') || value.starts_with('\'')) return before(value.substr(1), value.substr(0, 1));
+    return value.substr(0, value.find_first_of(", ]"));
+}
+
 }  // namespace
 
 std::string normal_name(std::string_view name) {
@@ -72,7 +79,7 @@ Version cuda_in(std::string_view word) {
 }
 
 bool names_other_hardware(std::string_view word) {
-    std::string letters = lower(word);
+    std::string letters = replace_all(lower(word), "amd64", " ");
     std::ranges::replace_if(letters, std::not_fn(is_letter), ' ');
     return std::ranges::any_of(split(letters, ' '), [](const std::string& piece) {
         return holds(Strings{"cpu", "cpuonly", "rocm", "amd", "xpu", "tpu", "npu", "mps", "metal"}, piece);
@@ -121,7 +128,7 @@ Requirement parse_requirement(std::string_view written) {
 }
 
 Requirement parse_conda_requirement(std::string_view text) {
-    const std::string plain = lower(plain_ascii_forms(contains(text, "::") ? after(text, "::") : text));
+    const std::string plain = lower(plain_ascii_forms(text));
     const std::string_view name = name_at_start(trim(plain));
     const std::string_view rest = trim(before(trim(plain).substr(name.size()), "["));
     // The build follows the version, after a blank or a single =.
@@ -129,9 +136,11 @@ Requirement parse_conda_requirement(std::string_view text) {
     while (end < rest.size() &&
            !(contains(" =", rest.substr(end, 1)) && !contains("<>=!~,| ", rest.substr(end - 1, 1))))
         ++end;
-    Requirement requirement = requirement_of(name, rest.substr(0, end) == "=*" ? "" : rest.substr(0, end));
+    std::string_view version = rest.substr(0, end) == "=*" ? "" : rest.substr(0, end);
+    if (contains(after(plain, "["), "version=")) version = in_brackets(plain, "version");
+    Requirement requirement = requirement_of(name, version);
     requirement.text = trim(text);
-    if (end < rest.size()) requirement.range.local = rest.substr(end + 1);
+    requirement.range.local = end < rest.size() ? rest.substr(end + 1) : in_brackets(plain, "build");
     return requirement;
 }
 

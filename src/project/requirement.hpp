@@ -31,7 +31,8 @@ bool names_other_hardware(std::string_view word);
 
 // In pip's spelling, which includes an address or a path alone. Throws a usage error.
 Requirement parse_requirement(std::string_view written);
-// In conda's, such as pytorch::pytorch=1.11=*cuda11.3*. The build becomes the local version. Throws likewise.
+// In conda's, such as pytorch=1.11=*cuda11.3* or pytorch[version=1.11]. The build becomes the local version. Throws
+// likewise.
 Requirement parse_conda_requirement(std::string_view text);
 // A name, and apart from it a version as Poetry, Pipenv or pixi write one. Throws likewise.
 Requirement requirement_of(std::string_view name, std::string_view version);

@@ -23,9 +23,11 @@ struct FileRule {
 
 const std::vector<FileRule>& file_rules() {
     static const std::vector<FileRule> rules{
-        {{"uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"}, FileKind::lock, read_toml_lock},
+        {{"uv.lock", "poetry.lock", "pdm.lock"}, FileKind::lock, read_toml_lock},
+        {{"pylock.toml", "pylock.*.toml"}, FileKind::lock, read_toml_lock, true},
         {{"pipfile.lock", "pixi.lock", "conda-lock.yml"}, FileKind::lock, read_yaml_lock},
         {{"pixi.toml"}, FileKind::environment, read_toml_project},
+        {{"uv.toml"}, FileKind::requirements, read_toml_project},
         {{"pyproject.toml", "pipfile"}, FileKind::package, read_toml_project},
         {{"setup.py"}, FileKind::package, read_setup_py},
         {{"setup.cfg"}, FileKind::package, read_setup_cfg},
@@ -34,7 +36,7 @@ const std::vector<FileRule>& file_rules() {
          FileKind::environment,
          read_conda_environment,
          true},
-        {{"*requirement*.txt", "*requirement*.in", "req.txt", "reqs*.txt"},
+        {{"*requirement*.txt", "*requirement*.in", "req.txt", "reqs*.txt", "spec-file.txt"},
          FileKind::requirements,
          read_pip_file,
          true},
@@ -51,9 +53,10 @@ const std::vector<FileRule>& file_rules() {
 
 // The words of a name that do not just say what kind of file it is.
 std::string variant_in(const std::string& name) {
-    static const Strings usual{"",       "requirement*", "req",  "reqs",    "env",   "environment*", "conda", "*erfile",
-                               "txt",    "in",           "yml",  "yaml",    "pip",   "base",         "main",  "core",
-                               "common", "runtime",      "prod", "default", "build", "install",      "lock",  "frozen"};
+    static const Strings usual = split(
+        " requirement* req reqs env environment* conda *erfile txt in yml yaml toml pip pylock spec file "
+        "base main core common runtime prod default build install lock frozen",
+        ' ');
     Strings words = split(normal_name(name), '-');
     std::erase_if(words, [](const std::string& word) { return matches_any(usual, word); });
     return join(words, "-");
@@ -76,27 +79,11 @@ bool is_usual_place(const Path& folder) {
 
 // The names are given, so that nothing depends on which of a million files the system lists first.
 void add_usual_names(const Path& folder, std::vector<FolderEntry>& entries) {
-    for (const char* name : {"uv.lock",
-                             "poetry.lock",
-                             "pdm.lock",
-                             "pixi.lock",
-                             "Pipfile.lock",
-                             "pixi.toml",
-                             "environment.yml",
-                             "environment.yaml",
-                             "requirements.txt",
-                             "pyproject.toml",
-                             "Pipfile",
-                             "setup.py",
-                             "setup.cfg",
-                             "CMakeLists.txt",
-                             "Dockerfile",
-                             "README.md",
-                             "docker",
-                             "requirements",
-                             "env",
-                             "src",
-                             "csrc"}) {
+    for (const auto& name :
+         split("uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pixi.toml environment.yml environment.yaml "
+               "requirements.txt uv.toml pyproject.toml Pipfile setup.py setup.cfg CMakeLists.txt Dockerfile "
+               "README.md docker requirements env src csrc",
+               ' ')) {
         if (is_present(folder / name) && std::ranges::count(entries, name, &FolderEntry::name) == 0)
             entries.push_back({name, is_folder(folder / name) && !is_link(folder / name)});
     }

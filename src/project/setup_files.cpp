@@ -7,7 +7,11 @@ namespace {
 // Finds the texts in lists such as install_requires=[...], by the names that stand before their brackets.
 class SetupScript {
 public:
-    explicit SetupScript(std::string_view text) : rest_(text), imports_torch_(contains(text, "torch.utils")) {
+    // The group that each variable is used for, as in extras_require={"gpu": fast}. It is set before it is used.
+    using Uses = std::map<std::string, std::string, std::less<>>;
+
+    SetupScript(std::string_view text, Uses& uses)
+        : rest_(text), uses_(uses), imports_torch_(contains(text, "torch.utils")) {
         while (!rest_.empty()) step();
     }
 
@@ -18,9 +22,11 @@ private:
         bool holds_requirements = false;
         bool holds_groups = false;
         std::string group;
+        bool opens_file = false;
     };
 
     static constexpr std::size_t longest_name = 200;
+    static constexpr std::size_t most_uses = 10'000;
 
     static bool is_in_name(char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.'; }
 
@@ -56,7 +62,20 @@ private:
             if (imports_torch_) found_.add(Statement{Statement::Kind::constraint, {"CUDAExtension", "torch"}, line_});
             compiles_ = true;
         }
-        if (name != "dict" && name != "list") name_ = lower(name.substr(0, longest_name));
+        // The f of f"...".
+        if (rest_.starts_with('"') || rest_.starts_with('\'') || name == "dict" || name == "list") return;
+        const std::string_view next = trim(before(rest_.substr(0, longest_name), "\n"));
+        const std::string variable = lower(before(before(name.substr(0, longest_name), ".append"), ".extend"));
+        const bool is_value = next.empty() || contains(",+)]}#", next.substr(0, 1));
+        if (const Bracket place = bracket_here(); place.holds_requirements && is_value && uses_.size() < most_uses) {
+            std::string& group = uses_.try_emplace(variable, place.group).first->second;
+            if (place.group.empty()) group.clear();
+            return;
+        }
+        // As in needed: list[str] = [...].
+        if (open_.size() == 1 && name_.empty() && matches_pattern(":*=*", next) && name != "else")
+            take(rest_.find('='));
+        name_ = variable;
     }
 
     void read_text(char quote) {
@@ -74,30 +93,45 @@ private:
             found_.add(statement_from("python" + std::string(text), line));
         } else if (is_key) {
             name_ = lower(text.substr(0, longest_name));
-        } else if (open_.back().holds_requirements) {
-            // A text that is none may be anything here, such as half of one that the script puts together.
-            Statement statement = statement_from(text, line);
-            statement.group = open_.back().group;
-            if (statement.kind == Statement::Kind::requirement && !statement.requirement.address.starts_with('.'))
-                found_.add(statement);
+        } else if (open_.back().holds_requirements || uses_.contains(name_) || open_.back().opens_file) {
+            add_text(text, line);
         }
+    }
+
+    void add_text(std::string_view text, std::size_t line) {
+        const Bracket place = bracket_here();
+        const bool is_file = matches_any({"*.txt", "*.in"}, text) &&
+                             !matches_any({"*read*", "*licen*", "*change*", "*cmake*"}, lower(text));
+        if (!place.holds_requirements && !is_file) return;
+        Statement statement =
+            is_file ? statement_about(Statement::Kind::include, text, line) : statement_from(text, line);
+        const std::string_view next = trim(rest_.substr(0, 3));
+        if (!is_file && (next.starts_with('+') || next.starts_with('%'))) statement = unreadable(text, line);
+        statement.group = place.group;
+        // The names are only a hint, so a text may also be a message or a folder.
+        const bool is_message = contains(text, " ") && text.find_first_of("=<>@;\n") == std::string_view::npos;
+        if (!is_message && (is_file || !statement.requirement.address.starts_with('.'))) found_.add(statement);
+    }
+
+    // What a bracket holds that opens after the last name.
+    Bracket bracket_here() const {
+        static const Strings lists{"*req*", "*dep*", "*install*"};
+        static const Strings groups{"extra*req*", "extras*", "extra", "*optional*", "*_extras"};
+        const Bracket& outer = open_.back();
+        if (outer.holds_groups && !name_.empty()) return {.holds_requirements = true, .group = normal_name(name_)};
+        if (const auto use = uses_.find(name_); use != uses_.end())
+            return {.holds_requirements = true, .group = use->second};
+        if (matches_any(groups, name_)) return {.holds_groups = true};
+        if (!matches_any(lists, name_))
+            return {outer.holds_requirements, outer.holds_groups, outer.group, name_ == "open"};
+        return {.holds_requirements = true,
+                .group = matches_any({"*test*", "*dev*", "*doc*"}, name_) ? "dev" : outer.group};
     }
 
     void open() {
         constexpr std::size_t most_open = 1'000;
         if (open_.size() > most_open) throw PastLimit(fmt::format("{} open brackets", most_open));
-        Bracket inner = open_.back();
-        const bool is_list = matches_any({"*req*", "*dep*", "*install*"}, name_);
-        if (inner.holds_groups) {
-            inner = {.holds_requirements = true, .group = normal_name(name_)};
-        } else if (matches_any({"extra*req*", "extras*", "extra", "*optional*", "*_extras"}, name_)) {
-            inner = {.holds_groups = true};
-        } else if (is_list && matches_any({"*test*", "*dev*", "*doc*"}, name_)) {
-            inner = {.holds_requirements = true, .group = "dev"};
-        } else if (is_list) {
-            inner.holds_requirements = true;
-        }
-        open_.push_back(inner);
+        open_.push_back(bracket_here());
         name_.clear();
     }
 
@@ -115,6 +149,7 @@ private:
     }
 
     std::string_view rest_;
+    Uses& uses_;
     bool imports_torch_;
     std::size_t line_ = 1;
     std::string name_;
@@ -145,14 +180,18 @@ Strings system_markers(const Strings& lines) {
 
 }  // namespace
 
-Statements read_setup_py(std::string_view text, const std::string& /*file*/) {
+Statements read_setup_py(std::string_view text, const std::string& file) {
     const Strings lines = physical_lines(text);
     const Strings markers = system_markers(lines);
-    Statements found = SetupScript(join(lines, "\n")).statements();
+    SetupScript::Uses uses;
+    const std::string script = join(lines, "\n");
+    // The first pass only learns the uses.
+    SetupScript(script, uses).statements();
+    Statements found = SetupScript(script, uses).statements();
     for (auto& statement : found) {
         if (statement.requirement.marker.empty()) statement.requirement.marker = markers.at(statement.line - 1);
     }
-    append(found, read_oldest_architecture(text));
+    append(found, read_architectures(text, file));
     return found;
 }
 
@@ -164,19 +203,22 @@ Statements read_setup_cfg(std::string_view text, const std::string& /*file*/) {
     for (const auto& line : physical_lines(text)) {
         ++number;
         std::string_view value = trim(before(line, "#"));
-        if (value.empty()) continue;
+        if (value.empty() || value.starts_with(';')) continue;
         if (line.starts_with('[')) section = lower(value);
         if (line.front() != ' ' && line.front() != '\t') {
-            key = normal_name(before(value, "="));
-            value = trim(after(value, "="));
+            const std::size_t end = std::min(value.find_first_of("=:"), value.size() - 1);
+            key = normal_name(value.substr(0, end));
+            value = trim(value.substr(end + 1));
         }
         const bool is_extra = section == "[options.extras_require]";
         const bool is_python = key == "python-requires";
         if (value.empty() || !(is_extra || (section == "[options]" && (is_python || key == "install-requires"))))
             continue;
-        Statement statement = statement_from((is_python ? "python" : "") + std::string(value), number);
-        if (is_extra) statement.group = key;
-        found.add(std::move(statement));
+        Statements statements{statement_from((is_python ? "python" : "") + std::string(value), number)};
+        if (value.starts_with("file:"))
+            statements = read_pip_arguments(shell_words("-r" + replace_all(value.substr(5), ",", " -r ")), number);
+        for (auto& statement : statements) statement.group = is_extra ? key : "";
+        found.add(statements);
     }
     return found.take();
 }
