@@ -8,16 +8,11 @@ namespace {
 
 // Without what stands under a test of a version, since such a build fits itself to the toolkit.
 std::string without_version_branches(std::string_view text) {
-    static const Strings tests{"if*version*", "elif*version*", "elseif*version*", "if*major*"};
     Strings lines = physical_lines(text);
-    std::size_t depth = std::string::npos;
-    for (auto& line : lines) {
-        const std::string code = lower(trim(before(line, "#")));
-        const std::size_t indent = line.find_first_not_of(" \t");
-        if (!code.empty() && (indent < depth || (indent == depth && !code.starts_with("el"))))
-            depth = std::string::npos;
-        if (matches_any(tests, code)) depth = std::min(depth, indent);
-        if (depth != std::string::npos) line.clear();
+    const auto is_under = lines_under(
+        lines, true, [](const std::string& test) { return contains(test, "version") || contains(test, "major"); });
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+        if (is_under[at]) lines[at].clear();
     }
     return join(lines, "\n");
 }
@@ -29,19 +24,14 @@ Statements architectures_in(const std::vector<NumberedLine>& lines) {
         throw_if_interrupted();
         std::string line = lower(written);
         if (matches_any(naming_none, line)) continue;
-        line = replace_all(replace_all(replace_all(line, "=sm_", " -arch "), "=compute_", " -arch "), "cuda_arch_list",
-                           " -arch ");
-        std::ranges::replace_if(
-            line,
-            [](char c) {
-                return contains("\"'[](),;=", {&c, 1});
-            },
-            ' ');
+        for (const char* mark : {"=sm_", "=compute_", "cuda_arch_list", "cuda_architectures"})
+            line = replace_all(line, mark, " -arch ");
+        for (const char mark : std::string_view("\"'[](),;=")) std::ranges::replace(line, mark, ' ');
         bool in_list = false;
         for (const auto& word : shell_words(line)) {
             const Version capability = in_list ? CodeTarget::leading(word).capability : Version();
             if (!capability.empty()) named.try_emplace(capability, number);
-            in_list = !capability.empty() || word == "-arch" || word.ends_with("cuda_architectures");
+            in_list = !capability.empty() || word == "-arch";
         }
     }
     Statements found;
@@ -71,16 +61,13 @@ std::vector<NumberedLine> cmake_commands(std::string_view text) {
 
 // The CUDA that a command asks for, in pip's spelling. Empty when it asks for none, and "?" when it is not understood.
 std::string cuda_asked_by(const Strings& words, bool stops_build) {
-    static const ByName<std::string> allowed{{"version_less", ">="},
-                                             {"less", ">="},
-                                             {"version_less_equal", ">"},
-                                             {"version_greater", "<="},
-                                             {"version_greater_equal", "<"}};
+    static const ByName<std::string> allowed{
+        {"less", ">="}, {"less_equal", ">"}, {"greater", "<="}, {"greater_equal", "<"}};
     if (words.size() < 3) return "";
-    if (words[0] == "if" && stops_build && matches_pattern("*cuda*version*", words[1]))
-        return words.size() == 4 && allowed.contains(words[2]) ? allowed.get(words[2]) + words[3] : "?";
-    if (words[0] != "find_package" || (words[1] != "cuda" && words[1] != "cudatoolkit")) return "";
-    if (is_letter(words[2].front())) return "";
+    if (stops_build && matches_any({"if *cuda*version*less*", "if *cuda*version*greater*"}, join(words, " ")))
+        return words.size() == 4 ? allowed.get(replace_all(words[2], "version_", "")) + " " + words[3] : "?";
+    if (words[0] != "find_package" || (words[1] != "cuda" && words[1] != "cudatoolkit") || is_letter(words[2][0]))
+        return "";
     return (holds(words, "exact") ? "=" : ">=") + replace_all(replace_all(words[2], "...<", ",<"), "...", ",<=");
 }
 

@@ -98,7 +98,7 @@ public:
             if (word.size() == 1 && contains(";&|()`", word)) {
                 prose += run_command(std::exchange(command, {})) + " " + word + " ";
             } else if (depth < deepest && (contains(word, " install ") || contains(word, " create ")) &&
-                       !contains(before(word, " "), "=")) {
+                       (!contains(before(word, " "), "=") || (!command.empty() && command.back().starts_with('-')))) {
                 // As in bash -c "...".
                 prose += run(word, depth + 1);
             } else {

@@ -3,7 +3,7 @@
 #include "core/choice.hpp"
 #include "platform/files.hpp"
 #include "platform/host.hpp"
-#include "project/bounds.hpp"
+#include "project/search.hpp"
 #include "util/encoding.hpp"
 
 namespace cudaenv {

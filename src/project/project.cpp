@@ -2,7 +2,6 @@
 
 #include "platform/files.hpp"
 #include "platform/host.hpp"
-#include "project/bounds.hpp"
 #include "project/search.hpp"
 #include "util/encoding.hpp"
 

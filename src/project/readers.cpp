@@ -92,6 +92,22 @@ std::vector<NumberedLine> logical_lines(std::string_view text) {
     return lines;
 }
 
+std::vector<bool> lines_under(const Strings& lines, bool with_else,
+                              const std::function<bool(const std::string&)>& is_wanted) {
+    std::vector<bool> are_under;
+    std::size_t depth = std::string::npos;
+    for (const auto& line : lines) {
+        const std::string code = lower(trim(before(line, "#")));
+        const std::size_t indent = line.find_first_not_of(" \t");
+        const bool is_else = code.starts_with("else") || code.starts_with("elif");
+        if (!code.empty() && indent <= depth && !(with_else && is_else && indent == depth)) depth = std::string::npos;
+        if ((is_else || code.starts_with("if ") || code.starts_with("if(")) && is_wanted(code))
+            depth = std::min(depth, indent);
+        are_under.push_back(depth != std::string::npos);
+    }
+    return are_under;
+}
+
 std::string without_blocks(std::string text, std::string_view start, std::string_view end) {
     for (auto at = text.find(start); at != std::string::npos; at = text.find(start, at)) {
         const std::size_t stop = text.find(end, at);

@@ -98,6 +98,9 @@ struct NumberedLine {
 };
 // Without comments and empty lines. A line that ends in \, ` or ^, as in a shell, is joined with the next.
 std::vector<NumberedLine> logical_lines(std::string_view text);
+// For each line, whether its indent puts it under an `if` that `is_wanted`, which gets it in lower case.
+std::vector<bool> lines_under(const Strings& lines, bool with_else,
+                              const std::function<bool(const std::string&)>& is_wanted);
 // With blanks for each comment from `start` to `end`, so that the lines keep their numbers.
 std::string without_blocks(std::string text, std::string_view start, std::string_view end);
 // As a shell splits them, without their quotes. Each of ; & | ( ) ` is a word.

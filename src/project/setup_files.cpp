@@ -63,10 +63,11 @@ private:
             compiles_ = true;
         }
         // The f of f"...".
-        if (rest_.starts_with('"') || rest_.starts_with('\'') || name == "dict" || name == "list") return;
+        if (rest_.starts_with('"') || rest_.starts_with('\'') || name == "dict" || name == "list" || name_ == "def")
+            return;
         const std::string_view next = trim(before(rest_.substr(0, longest_name), "\n"));
         const std::string variable = lower(before(before(name.substr(0, longest_name), ".append"), ".extend"));
-        const bool is_value = next.empty() || contains(",+)]}#", next.substr(0, 1));
+        const bool is_value = contains(",+)]}#", next.substr(0, 1)) && name != "name";
         if (const Bracket place = bracket_here(); place.holds_requirements && is_value && uses_.size() < most_uses) {
             std::string& group = uses_.try_emplace(variable, place.group).first->second;
             if (place.group.empty()) group.clear();
@@ -118,6 +119,7 @@ private:
         static const Strings lists{"*req*", "*dep*", "*install*"};
         static const Strings groups{"extra*req*", "extras*", "extra", "*optional*", "*_extras"};
         const Bracket& outer = open_.back();
+        if (name_.starts_with(']')) return {.holds_requirements = true, .group = normal_name(name_.substr(1))};
         if (outer.holds_groups && !name_.empty()) return {.holds_requirements = true, .group = normal_name(name_)};
         if (const auto use = uses_.find(name_); use != uses_.end())
             return {.holds_requirements = true, .group = use->second};
@@ -140,12 +142,7 @@ private:
         const bool was_subscript = open_.back().holds_groups && bracket == ']';
         open_.pop_back();
         // As in extras["gpu"] = [...].
-        if (was_subscript && trim(rest_.substr(0, 3)).starts_with('=') &&
-            trim(after(rest_.substr(0, 5), "=")).starts_with('[')) {
-            take(rest_.find('[') + 1);
-            open_.push_back({.holds_requirements = true, .group = normal_name(name_)});
-        }
-        name_.clear();
+        name_ = was_subscript && !name_.empty() ? "]" + name_.substr(0, longest_name) : "";
     }
 
     std::string_view rest_;
@@ -158,38 +155,23 @@ private:
     Found found_;
 };
 
-// For each line, the marker of the test of the system that it stands under; mostly empty.
-Strings system_markers(const Strings& lines) {
-    Strings markers;
-    std::string marker;
-    std::size_t depth = 0;
-    for (const auto& line : lines) {
-        const std::size_t indent = line.find_first_not_of(" \t");
-        if (indent <= depth) marker.clear();
-        const std::string test = lower(before(trim(line), ":"));
-        if (marker.empty() && matches_any({"if *", "elif *"}, test) &&
-            !matches_any({"*!=*", "*not *", "* or *", "*linux*"}, test)) {
-            depth = indent;
-            if (contains(test, "darwin")) marker = "sys_platform == 'darwin'";
-            if (matches_any({"*win32*", "*windows*"}, test)) marker = "sys_platform == 'win32'";
-        }
-        markers.push_back(marker);
-    }
-    return markers;
-}
-
 }  // namespace
 
 Statements read_setup_py(std::string_view text, const std::string& file) {
     const Strings lines = physical_lines(text);
-    const Strings markers = system_markers(lines);
     SetupScript::Uses uses;
     const std::string script = join(lines, "\n");
     // The first pass only learns the uses.
     SetupScript(script, uses).statements();
     Statements found = SetupScript(script, uses).statements();
-    for (auto& statement : found) {
-        if (statement.requirement.marker.empty()) statement.requirement.marker = markers.at(statement.line - 1);
+    for (const auto& names : {Strings{"darwin", "*darwin*"}, Strings{"win32", "*win32*", "*windows*"}}) {
+        const auto is_for_it = lines_under(lines, false, [&](const std::string& test) {
+            return matches_any(names, before(test, ":")) &&
+                   !matches_any({"*!=*", "*not *", "* or *", "*linux*"}, before(test, ":"));
+        });
+        for (auto& statement : found) {
+            if (is_for_it.at(statement.line - 1)) statement = under_marker(statement, marker_of_platform(names[0]));
+        }
     }
     append(found, read_architectures(text, file));
     return found;

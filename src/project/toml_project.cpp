@@ -1,5 +1,4 @@
 #include "project/readers.hpp"
-#include "util/secrets.hpp"
 
 #include <set>
 
@@ -51,10 +50,9 @@ bool is_true(const Value& value) {
 // pixi's system-requirements name the driver's CUDA, and conda's packages run on any driver of their major.
 Statement driver_limit(const Value& cuda) {
     const Version major = Version::leading(text_of(cuda)).first(1);
-    if (major.empty()) return unreadable_value("system-requirements cuda", cuda);
-    Statement limit = statement_from(fmt::format("cuda-version<={}", end_of(major)), cuda.line());
-    limit.requirement.text = "system-requirements cuda " + excerpt(text_of(cuda));
-    if (limit.kind == Statement::Kind::requirement) limit.kind = Statement::Kind::constraint;
+    Statement limit =
+        statement_from(fmt::format("cuda-version<={}", major.empty() ? major : end_of(major)), cuda.line());
+    limit.requirement.text = unreadable_value("system-requirements cuda", cuda).requirement.text;
     return limit;
 }
 
@@ -65,13 +63,27 @@ public:
         for (const Value* list : {&document["index"], &tool["uv"]["index"], &tool["poetry"]["source"],
                                   &tool["pdm"]["source"], &document["source"]})
             read_indexes(*list);
-        read_standard(document);
-        // Those of uv.toml and pixi.toml stand at the top.
-        for (const Value* uv : {&document, &document["pip"], &tool["uv"], &tool["uv"]["pip"]}) read_uv(*uv);
+        for_each_member(tool["poetry"]["extras"], [&](const std::string& extra, const Value& names) {
+            for (const auto& name : names.items()) extra_of_.try_emplace(normal_name(text_of(name)), extra);
+        });
+        for (const Value* python : {&document["project"]["requires-python"], &document["requires"]["python_version"],
+                                    &document["requires"]["python_full_version"]})
+            if (!python->is_null()) add_entry("python", *python, {});
+        read(document, "project.dependencies project.optional-dependencies.* dependency-groups.*", {});
+        read(document, "build-system.requires tool.uv.sources", {Kind::constraint});
+        read(tool, "poetry.dependencies poetry.group.*.dependencies pdm.dev-dependencies.*", {});
+        read(tool, "poetry.dev-dependencies uv.dev-dependencies", {.group = "dev"});
+        read(tool, "pdm.resolution.overrides", {Kind::replacement});
+        read(tool["setuptools"]["dynamic"], "dependencies.file optional-dependencies.*.file", {Kind::include});
+        // The settings of uv.toml and pixi.toml stand at the top.
+        for (const Value* uv : {&document, &document["pip"], &tool["uv"], &tool["uv"]["pip"]}) read_settings(*uv, {});
         for (const Value* pixi : {&document, &tool["pixi"]}) read_pixi(*pixi);
-        read_poetry(tool["poetry"]);
-        add_table(tool["pdm"]["resolution"]["overrides"], {.kind = Statement::Kind::replacement});
-        if (document.has("packages")) read_pipfile(document);
+        // In a Pipfile, any table that has no other use is a group.
+        for_each_member(document, [&](const std::string& name, const Value& table) {
+            if (matches_pattern("*packages", name) ||
+                (document.has("packages") && !holds(Strings{"source", "requires", "scripts", "pipenv"}, name)))
+                add_all(table, {.group = name == "packages" ? "" : std::string(before(name, "-packages"))});
+        });
     }
 
     Statements statements() {
@@ -81,37 +93,55 @@ public:
     }
 
 private:
+    using Kind = Statement::Kind;
+
     // `like` gives the group, a marker, whether it is conda's, and the kind that a requirement becomes.
     void add(Statement statement, const Statement& like) {
-        if (statement.kind == Statement::Kind::requirement) statement.kind = like.kind;
+        if (statement.kind == Kind::requirement) statement.kind = like.kind;
         statement.group = normal_name(like.group);
         statement.from_conda = like.from_conda;
         found_.add(under_marker(statement, like.requirement.marker));
     }
 
-    void add_list(const Value& list, const Statement& like) {
-        for (const Value* item : each_of(list)) {
-            const bool is_text = item->kind() == Value::Kind::text;
-            if (!item->has("file"))
-                add(is_text ? statement_from(item->as_text(), item->line()) : unreadable_value("", *item), like);
-            for (const Value* file : each_of((*item)["file"]))
-                add(statement_about(Statement::Kind::include, text_of(*file), file->line()), like);
+    // Blanks separate the `paths`. A * in one stands for the name of each group.
+    void read(const Value& table, std::string_view paths, const Statement& like) {
+        for (const auto& path : split(paths, ' ')) {
+            const Value* value = &table;
+            for (const auto& key : split(before(path, ".*"), '.')) value = key.empty() ? value : &(*value)[key];
+            const auto read_group = [&](const std::string& name, const Value& group) {
+                read(group, after(path, ".*"), {.kind = like.kind, .group = name == "main" ? "" : name});
+            };
+            contains(path, ".*") ? for_each_member(*value, read_group) : add_all(*value, like);
         }
     }
 
-    void add_python(const Value& version) {
-        if (version.kind() == Value::Kind::text) add_entry("python", version, {});
+    // A table by packages' names, or a list of requirements or files.
+    void add_all(const Value& all, const Statement& like) {
+        for_each_member(all, [&](const std::string& name, const Value& entry) {
+            if (entry.is_null()) add_entry(name, entry, like);
+            for (const Value* details : each_of(entry)) add_entry(name, *details, like);
+        });
+        if (all.kind() == Value::Kind::object) return;
+        for (const Value* item : each_of(all)) {
+            const std::string text = text_of(*item);
+            add(text.empty()                 ? unreadable_value("", *item)
+                : like.kind == Kind::include ? statement_about(like.kind, text, item->line())
+                                             : statement_from(text, item->line()),
+                like);
+        }
     }
 
-    // Settings that are named as pip's and uv's options are. A value may be a table with the address.
-    void add_options(const Value& settings, const Statement& like) {
-        for (const std::string key :
-             {"index-url", "extra-index-url", "extra-index-urls", "find-links", "torch-backend"}) {
+    // uv's and pixi's, which are named as pip's options are. An address may stand in a table.
+    void read_settings(const Value& settings, const Statement& like) {
+        read(settings, "constraint-dependencies", {Kind::constraint});
+        read(settings, "override-dependencies dependency-overrides",
+             {Kind::replacement, like.requirement, 0, like.group});
+        for (const auto& key : split("index-url extra-index-url extra-index-urls find-links torch-backend", ' ')) {
             for (const Value* item : each_of(settings[key])) {
                 const std::string value = text_of(*item) + text_of((*item)["url"]) + text_of((*item)["path"]);
-                if (value.empty()) add(unreadable_value(key, *item), like);
-                for (const auto& statement : read_pip_arguments({"--" + key, value}, item->line()))
-                    add(statement, like);
+                add(value.empty() ? unreadable_value(key, *item)
+                                  : read_pip_arguments({"--" + key, value}, item->line()).at(0),
+                    like);
             }
         }
     }
@@ -127,9 +157,10 @@ private:
         const std::string version = text_of(details.has("version") ? details["version"] : details);
         std::string address = contains(version, "://") ? version : "";
         for (const char* key : {"url", "file", "git", "path"}) address += text_of(details[key]);
-        for (const char* key : {"extra", "group"}) {
-            if (details.has(key)) like.group = text_of(details[key]);
-        }
+        if (is_true(details["optional"]))
+            like.group = extra_of_.try_emplace(normal_name(name), "optional").first->second;
+        if (details.has("extra") || details.has("group"))
+            like.group = text_of(details[details.has("extra") ? "extra" : "group"]);
         like = under_marker(like, marker_in(details));
         Statement statement = statement_from(name + " " + version, details.line(), [&](std::string_view) {
             return address.empty() ? requirement_of(name, version) : parse_requirement(name + " @ " + address);
@@ -143,96 +174,34 @@ private:
         add_channel(details["channel"], like);
         const std::string named = text_of(details["source"]) + text_of(details["index"]);
         if (named.empty() || lower(named) == "pypi") return;
-        if (!contains(named, "/") && !indexes_.contains(named))
-            return add(unreadable("index " + named, details.line()), like);
         Statement index =
-            statement_about(Statement::Kind::index, contains(named, "/") ? named : indexes_[named], details.line());
+            statement_about(Kind::index, contains(named, "/") ? named : indexes_.get(named), details.line());
         index.requirement.package = normal_name(name);
-        add(index, like);
-    }
-
-    void add_table(const Value& table, const Statement& like) {
-        if (table.kind() != Value::Kind::object) return add_list(table, like);
-        for_each_member(table, [&](const std::string& name, const Value& entry) {
-            Statement own = like;
-            if (entry.is_null()) add(unreadable_value(name, entry), like);
-            for (const Value* details : each_of(entry)) {
-                const std::string extra =
-                    extra_of_.contains(normal_name(name)) ? extra_of_[normal_name(name)] : "optional";
-                own.group = is_true((*details)["optional"]) ? extra : like.group;
-                add_entry(name, *details, own);
-            }
-        });
+        add(index.requirement.address.empty() ? unreadable("index " + named, details.line()) : index, like);
     }
 
     void read_indexes(const Value& list) {
         for (const Value* each : each_of(list)) {
             const Value& index = *each;
-            const std::string address = text_of(index["url"]);
-            if (address.empty()) add(unreadable_value("index", index), {});
-            if (address.empty()) continue;
-            indexes_[text_of(index["name"])] = address;
-            const auto kind = is_true(index["default"]) ? Statement::Kind::only_index : Statement::Kind::index;
+            const std::string& address = indexes_[text_of(index["name"])] = text_of(index["url"]);
+            const Kind kind = is_true(index["default"]) ? Kind::only_index : Kind::index;
             if (text_of(index["priority"]) != "explicit" && !is_true(index["explicit"]))
-                add(statement_about(kind, address, index["url"].line()), {});
+                add(address.empty() ? unreadable_value("index", index)
+                                    : statement_about(kind, address, index["url"].line()),
+                    {});
         }
-    }
-
-    void read_standard(const Value& document) {
-        const Value& tool = document["tool"];
-        add_python(document["project"]["requires-python"]);
-        add_list(document["build-system"]["requires"], {.kind = Statement::Kind::constraint});
-        const auto add_group = [&](const std::string& name, const Value& list) { add_list(list, {.group = name}); };
-        for (const Value* project : {&document["project"], &tool["setuptools"]["dynamic"]}) {
-            add_list((*project)["dependencies"], {});
-            for_each_member((*project)["optional-dependencies"], add_group);
-        }
-        for_each_member(document["dependency-groups"], add_group);
-        for_each_member(tool["pdm"]["dev-dependencies"], add_group);
-    }
-
-    void read_uv(const Value& uv) {
-        add_list(uv["dev-dependencies"], {.group = "dev"});
-        add_list(uv["constraint-dependencies"], {.kind = Statement::Kind::constraint});
-        add_list(uv["override-dependencies"], {.kind = Statement::Kind::replacement});
-        add_options(uv, {});
-        add_table(uv["sources"], {.kind = Statement::Kind::constraint});
-    }
-
-    // Any table that Pipenv has no other use for is a group.
-    void read_pipfile(const Value& pipfile) {
-        add_python(
-            pipfile["requires"][pipfile["requires"].has("python_version") ? "python_version" : "python_full_version"]);
-        for_each_member(pipfile, [&](const std::string& name, const Value& table) {
-            if (!holds(Strings{"source", "requires", "scripts", "pipenv"}, name))
-                add_table(table, {.group = name == "packages" ? "" : std::string(before(name, "-packages"))});
-        });
-    }
-
-    void read_poetry(const Value& poetry) {
-        for_each_member(poetry["extras"], [&](const std::string& extra, const Value& names) {
-            for (const auto& name : names.items()) extra_of_.try_emplace(normal_name(text_of(name)), extra);
-        });
-        add_table(poetry["dependencies"], {});
-        add_table(poetry["dev-dependencies"], {.group = "dev"});
-        for_each_member(poetry["group"], [&](const std::string& name, const Value& group) {
-            add_table(group["dependencies"], {.group = name == "main" ? "" : name});
-        });
     }
 
     void read_pixi_tables(const Value& tables, const Statement& like) {
         const Statement conda{.requirement = like.requirement, .group = like.group, .from_conda = true};
-        add_table(tables["pypi-dependencies"], like);
-        for (const char* key : {"dependencies", "host-dependencies", "build-dependencies"})
-            add_table(tables[key], conda);
+        read(tables, "pypi-dependencies", like);
+        read(tables, "dependencies host-dependencies build-dependencies", conda);
         for (const Value* part : {&tables, &tables["project"], &tables["workspace"]}) {
-            const Value& options = (*part)["pypi-options"];
-            add_options(options, like);
-            add_table(options["dependency-overrides"], {Statement::Kind::replacement, like.requirement, 0, like.group});
+            read_settings((*part)["pypi-options"], like);
             for (const auto& channel : (*part)["channels"].items()) add_channel(channel, conda);
         }
         if (holds(tables["system-requirements"].keys(), "cuda"))
-            add(driver_limit(tables["system-requirements"]["cuda"]), conda);
+            add(driver_limit(tables["system-requirements"]["cuda"]), {Kind::constraint, {}, 0, like.group, true});
         for_each_member(tables["target"], [&](const std::string& target, const Value& own) {
             read_pixi_tables(own, under_marker(like, marker_of_platform(target)));
         });

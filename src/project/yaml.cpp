@@ -44,6 +44,7 @@ private:
     // One that is not kept is still read, for its anchors.
     Value node(int depth, bool is_kept) {
         constexpr int deepest = 64;
+        constexpr std::size_t longest_alias = 200;
         constexpr std::size_t most_values = 150'000;
         constexpr std::size_t most_anchors = 10'000;
         if (is_kept && ++values_ > most_values) throw PastLimit(fmt::format("{} values", most_values));
@@ -53,12 +54,12 @@ private:
         Value value;
         if (event_.type == YAML_SCALAR_EVENT) {
             value = text_at(event_.data.scalar.value);
-            constexpr std::size_t longest_alias = 200;
             if (event_.data.scalar.anchor != nullptr && value.as_text().size() <= longest_alias)
                 anchors_[text_at(event_.data.scalar.anchor)] = value.as_text();
         } else if (event_.type == YAML_ALIAS_EVENT) {
             // A list or a table counts once, where it stands. Copies of copies could fill any memory.
-            value = anchors_[text_at(event_.data.alias.anchor)];
+            const std::string name = text_at(event_.data.alias.anchor);
+            value = anchors_.try_emplace(name, "*" + name.substr(0, longest_alias)).first->second;
         } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
             value = Value::list();
             while (next() != YAML_SEQUENCE_END_EVENT) {
@@ -90,14 +91,11 @@ private:
 }  // namespace
 
 Value parse_yaml(std::string_view text, const std::string& file, KeyFilter is_needed) {
-    // libyaml refuses a comment in a legacy code page, and all that matters here is ASCII.
-    std::string ascii = plain_ascii_forms(text);
-    std::ranges::replace_if(
-        ascii, [](char c) { return static_cast<unsigned char>(c) > '~'; }, '_');
+    const std::string plain = plain_ascii_forms(text);
     // libyaml compares each with all the others, and copies it into every value that uses it.
-    if (ascii.starts_with("%TAG") || contains(ascii, "\n%TAG") || contains(ascii, "\r%TAG"))
+    if (plain.starts_with("%TAG") || contains(plain, "\n%TAG") || contains(plain, "\r%TAG"))
         throw Error(fmt::format("{} has a %TAG line, which cudaenv does not read", file));
-    return YamlReader(ascii, file, is_needed).first_document();
+    return YamlReader(plain, file, is_needed).first_document();
 }
 
 }  // namespace cudaenv

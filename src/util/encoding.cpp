@@ -84,7 +84,7 @@ std::string plain_ascii_forms(std::string_view text) {
     for_each_character(text, [&](utf::code_point code, std::string_view bytes) {
         if (code >= U'！' && code <= U'～') {
             result += static_cast<char>(code - U'！' + '!');
-        } else if (code == 0xA0 || code == 0x3000 || code == 0x202F) {
+        } else if ((code >= 0x7F && code <= 0xA0) || code == 0x3000 || (code >= 0x2028 && code <= 0x202F)) {
             result += ' ';
         } else if (code == U'“' || code == U'”') {
             result += '"';
