@@ -21,13 +21,11 @@ JudgedCompiler judge(const Situation& situation, const CompilerCandidate& candid
 
 Fixes advise_compiler(const Situation& situation, const std::vector<CompilerCandidate>& candidates,
                       const std::string& setting) {
-    if (setting.empty() && situation.activation->locations.names_gcc)
-        return {by_hand("name another GCC with --with gcc=VERSION, or in the pin")};
-    for (const auto& candidate : candidates) {
-        if (judge(situation, candidate).refusal.empty())
-            return {how_to_store_compiler(situation.toolkit->root, candidate.program, setting)};
-    }
-    return how_to_get_compiler(situation.knowledge, situation.layout, *situation.toolkit, setting);
+    const auto fitting =
+        std::ranges::find_if(candidates, [&](const auto& one) { return judge(situation, one).refusal.empty(); });
+    return how_to_change_compiler(situation.knowledge, situation.layout, *situation.toolkit,
+                                  situation.activation->locations.names_gcc, setting,
+                                  fitting == candidates.end() ? Path() : fitting->program);
 }
 
 }  // namespace

@@ -76,22 +76,15 @@ std::optional<Architecture> find_architecture(const Knowledge& knowledge, const 
     return std::nullopt;
 }
 
-std::string Target::virtual_name() const {
-    return fmt::format("compute_{}{}", capability[0], capability[1]);
-}
-
-std::string Target::name() const {
-    return machine_code ? fmt::format("sm_{}{}", capability[0], capability[1]) : virtual_name();
-}
-
-std::vector<Target> targets_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability) {
-    std::vector<Target> targets;
+Strings targets_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability) {
+    Strings targets;
     for (const auto& known : all_architectures(knowledge)) {
         if (!toolkit.within(known.first_toolkit, known.last_toolkit)) continue;
         const bool exact = known.capability == capability;
         if (!exact && (known.embedded || (!capability.empty() && known.capability > capability))) continue;
-        if (exact || (capability.empty() && targets.empty())) targets.push_back({known.capability, true});
-        targets.push_back({known.capability, false});
+        const std::string number = replace_all(known.capability.text(), ".", "");
+        if (exact || (capability.empty() && targets.empty())) targets.push_back("sm_" + number);
+        targets.push_back("compute_" + number);
     }
     return targets;
 }

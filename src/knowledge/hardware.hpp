@@ -44,19 +44,9 @@ struct Architecture {
 // The row of this capability or, for one that has none, the nearest below it of the same major.
 std::optional<Architecture> find_architecture(const Knowledge& knowledge, const Version& capability);
 
-// What a compiler is asked to build for.
-struct Target {
-    Version capability;
-    bool machine_code = false;  // else PTX, which the driver translates
-
-    std::string virtual_name() const;  // compute_86
-    std::string name() const;          // sm_86 for machine code, else the virtual name
-    bool operator==(const Target&) const = default;
-};
-
-// What this toolkit can build that runs on such a GPU, best first: its own machine code, then ever older PTX.
+// What this toolkit can build that runs on such a GPU, best first: sm_86, compute_86, compute_80 and so on.
 // Empty when the GPU is older than the toolkit. With no capability: for the newest GPU that the toolkit knows.
-std::vector<Target> targets_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability = {});
+Strings targets_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability = {});
 
 // All that a toolkit can build. Empty when nothing is known of it.
 GpuCode code_of_toolkit(const Knowledge& knowledge, const Version& toolkit);

@@ -75,23 +75,21 @@ std::string how_to_unset(const std::string& variable) {
     return fmt::format("{} {}", this_system.unset_advice, variable);
 }
 
-Fix how_to_store_compiler(const Path& toolkit, const Path& program, const std::string& setting) {
-    return by_hand(setting.empty() ? "" : how_to_unset(setting),
-                   {fmt::format("cudaenv add {} --host-compiler {}", as_typed(toolkit), as_typed(program))});
-}
-
-Fixes how_to_get_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit,
-                          const std::string& setting) {
+Fixes how_to_change_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit, bool names_gcc,
+                             const std::string& setting, const Path& fitting) {
+    if (setting.empty() && names_gcc) return {by_hand("name another GCC with --with gcc=VERSION, or in the pin")};
+    const std::string unset = setting.empty() ? "" : how_to_unset(setting);
+    const std::string store = fmt::format("cudaenv add {} --host-compiler {}", as_typed(toolkit.root),
+                                          as_typed(fitting.empty() ? "PROGRAM" : fitting));
+    if (!fitting.empty()) return {by_hand(unset, {store})};
     const auto family = on_windows ? CompilerFamily::msvc : CompilerFamily::gcc;
     const auto range = accepted_compilers(knowledge, layout, toolkit.version, family);
-    Fix fix = how_to_store_compiler(toolkit.root, "PROGRAM", setting);
-    fix.advice =
-        fmt::format("install {}{}{}{}", to_text(family), range ? fmt::format(" {} or older", range->newest) : "",
-                    setting.empty() ? "" : ", ", fix.advice);
-    if (on_windows) return {fix};
-    return {by_hand(setting.empty() ? "" : how_to_unset(setting),
-                    {fmt::format("cudaenv install {} --host-compiler", toolkit.name)}),
-            fix};
+    const Fix install =
+        by_hand(fmt::format("install {}{}{}", to_text(family), range ? fmt::format(" {} or older", range->newest) : "",
+                            unset.empty() ? "" : ", " + unset),
+                {store});
+    if (on_windows) return {install};
+    return {by_hand(unset, {fmt::format("cudaenv install {} --host-compiler", toolkit.name)}), install};
 }
 
 std::optional<CompilerRange> accepted_compilers(const Knowledge& knowledge, const Layout& layout,

@@ -28,12 +28,10 @@ struct JudgedCompiler {
 JudgedCompiler judge_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit,
                               const CompilerCandidate& candidate, const Variables& variables);
 
-// What makes `program` this toolkit's host compiler. `setting` is the variable that names another; it may be empty.
-Fix how_to_store_compiler(const Path& toolkit, const Path& program, const std::string& setting);
-
-// The same when none that fits is installed.
-Fixes how_to_get_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit,
-                          const std::string& setting);
+// What gives this toolkit a compiler that it accepts. `names_gcc` is whether the selection names one, `setting` the
+// variable that does, and `fitting` an installed one that would do. Both may be empty.
+Fixes how_to_change_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit, bool names_gcc,
+                             const std::string& setting, const Path& fitting);
 
 // From the toolkit's host_config.h, else from the registry.
 std::optional<CompilerRange> accepted_compilers(const Knowledge& knowledge, const Layout& layout,

@@ -23,8 +23,9 @@ Version python_version_in(const Path& path) {
 
 Version python_version_of(const Environment& environment) {
     const Version named = python_version_in(real_path(environment.program));
+    if (named.size() == 2) return named;
     for (const auto& line : split_lines(read_file(environment.prefix / "pyvenv.cfg").value_or(""))) {
-        if (named.size() < 2 && line.starts_with("version")) return Version::leading(trim(after(line, "="))).first(2);
+        if (line.starts_with("version")) return Version::leading(trim(after(line, "="))).first(2);
     }
     return named;
 }
@@ -101,7 +102,7 @@ Environment environment_at(const Path& path) {
 
 Environment require_environment(const Path& path) {
     Environment environment = environment_at(path);
-    if (environment.site_packages.empty()) environment = environment_at(above_programs(path));
+    if (environment.site_packages.empty()) environment = environment_at(above_programs(real_path(path)));
     if (environment.site_packages.empty() || !is_present(environment.program) || environment.system() != this_system) {
         throw Error(fmt::format("{} is not a Python environment for {}", path, this_system.title),
                     {by_hand("give the folder that `python -c \"import sys; print(sys.prefix)\"` prints")});

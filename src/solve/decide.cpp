@@ -191,7 +191,8 @@ void add_frameworks(const Knowledge& knowledge, const Question& question, const 
 void note_unknown_gpus(const Knowledge& knowledge, const Driver& driver, Decision& decision) {
     for (const auto& gpu : driver.gpus) {
         if (gpu_fit(code_of_toolkit(knowledge, decision.cuda), gpu.capability) != GpuFit::machine_code) continue;
-        const Version nearest = targets_for(knowledge, decision.cuda, gpu.capability).front().capability;
+        const Version nearest =
+            CodeTarget::leading(targets_for(knowledge, decision.cuda, gpu.capability).front()).capability;
         if (nearest == gpu.capability) continue;
         add_once(decision.match.notes,
                  fmt::format("CUDA {0} cannot build for compute capability {1}. Code for {2} runs on that GPU, so "

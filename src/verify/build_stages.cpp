@@ -11,7 +11,7 @@ namespace {
 constexpr std::chrono::seconds compile_limit{180};
 
 // For each compute capability here that the toolkit can serve, its targets, best first.
-using Targets = std::map<Version, std::vector<Target>>;
+using Targets = std::map<Version, Strings>;
 
 Targets choose_targets(const Subject& subject, const Hardware& hardware) {
     const Version& cuda = subject.toolkit().version;
@@ -52,8 +52,8 @@ Finished build_with_nvcc(const Subject& subject, const Path& nvcc, const Targets
     arguments = ccbin;
     append(arguments, {"-cudart", "shared"});
     for (const auto& entry : targets) {
-        const Target& best = entry.second.front();
-        add_once(arguments, fmt::format("--generate-code=arch={},code={}", best.virtual_name(), best.name()));
+        const std::string& best = entry.second.front();
+        add_once(arguments, fmt::format("--generate-code=arch={},code={}", replace_all(best, "sm_", "compute_"), best));
     }
     if (subject.cudnn().places.contains("include/cudnn.h")) arguments.emplace_back("-DWITH_CUDNN");
     append(arguments, {"-o", program_file("probe"), "runtime_probe.cu"});
@@ -102,11 +102,9 @@ NvccAttempts try_nvcc(const Subject& subject, const Path& nvcc, const Targets& t
 }
 
 Fixes host_compiler_fix(const Subject& subject, const NvccAttempts& attempts) {
-    const std::string& setting = attempts.candidates.front().setting;
-    if (setting.empty() && subject.activation().locations.names_gcc)
-        return {by_hand("name another GCC with --with gcc=VERSION, or in the pin")};
-    if (attempts.chosen) return {how_to_store_compiler(subject.toolkit().root, attempts.chosen->program, setting)};
-    return how_to_get_compiler(subject.knowledge(), subject.layout(), subject.toolkit(), setting);
+    return how_to_change_compiler(subject.knowledge(), subject.layout(), subject.toolkit(),
+                                  subject.activation().locations.names_gcc, attempts.candidates.front().setting,
+                                  attempts.chosen ? attempts.chosen->program : Path());
 }
 
 void warn_of_own_builds(const char* stage, const std::string& cause, const Fixes& fixes, Report& report) {
@@ -115,7 +113,7 @@ void warn_of_own_builds(const char* stage, const std::string& cause, const Fixes
 
 Build report_nvcc_build(const Subject& subject, const Targets& targets, const NvccAttempts& attempts, Report& report) {
     Strings built;
-    for (const auto& entry : targets) add_once(built, describe_target(entry.second.front().name()));
+    for (const auto& entry : targets) add_once(built, describe_target(entry.second.front()));
     const std::string compiler = attempts.chosen ? attempts.chosen->title() : "the one that nvcc finds";
     report.pass(stage_name::host_compiler, compiler);
     report.pass(stage_name::compile, "nvcc built and linked a matrix product for " + join(built, ", "));
@@ -165,7 +163,7 @@ std::optional<Build> build_with_nvrtc(const Subject& subject, const Path& nvrtc,
         const Path image = subject.scratch() / ("kernel-" + capability.text() + "-image");
         Strings task{"nvrtc", name_of(nvrtc), image.string()};
         for (const auto& target : choices) {
-            if (!target.machine_code || !takes_ptx) task.push_back(target.name());
+            if (!target.starts_with("sm_") || !takes_ptx) task.push_back(target);
         }
         const ChildAnswer answer = subject.ask(task, compile_limit);
         if (!answer.value) {

@@ -11,14 +11,15 @@ constexpr std::chrono::seconds library_limit{180};
 
 using Outcome = std::optional<Problem>;
 
-// Reads the first file and writes the second, both in the scratch folder.
+// Reads the first file and writes the second.
 using Launcher = std::function<Outcome(const std::string& input, const std::string& output)>;
 
 Outcome compare_with_cpu(const Subject& subject, const std::string& name, const Workload& work,
                          const Launcher& launch) {
-    write_floats(subject.scratch() / (name + ".in"), work.input);
-    if (auto problem = launch(name + ".in", name + ".out")) return problem;
-    const std::string difference = describe_difference(work.expected, read_floats(subject.scratch() / (name + ".out")));
+    const std::string files = (subject.scratch() / name).string();
+    write_floats(files + ".in", work.input);
+    if (auto problem = launch(files + ".in", files + ".out")) return problem;
+    const std::string difference = describe_difference(work.expected, read_floats(files + ".out"));
     if (difference.empty()) return std::nullopt;
     return Problem{difference,
                    {by_hand("the GPU or its driver is faulty: reboot, and look for errors in nvidia-smi -q")}};
@@ -50,14 +51,12 @@ Outcome multiply_on(const Subject& subject, const Build& build, const Gpu& gpu) 
     const std::string index = std::to_string(gpu.index);
     const Launcher launch = [&](const std::string& input, const std::string& output) -> Outcome {
         if (!build.program.empty()) {
-            const Finished finished =
-                subject.run(build.program, {index, std::to_string(matrix_size), input, output}, kernel_limit);
+            const Finished finished = subject.run(
+                build.program, {index, std::to_string(matrix_size), name_of(input), name_of(output)}, kernel_limit);
             return finished.succeeded() ? Outcome() : launch_problem(subject, describe_failure(finished));
         }
         const ChildAnswer answer =
-            subject.ask({"multiply", index, build.images.at(gpu.capability).string(),
-                         (subject.scratch() / input).string(), (subject.scratch() / output).string()},
-                        kernel_limit);
+            subject.ask({"multiply", index, build.images.at(gpu.capability).string(), input, output}, kernel_limit);
         return answer.value ? Outcome() : launch_problem(subject, answer.problem);
     };
     return compare_with_cpu(subject, "product-" + index, fresh_matrix_product(), launch);
@@ -67,9 +66,7 @@ Outcome compute_with_library(const Subject& subject, const Gpu& gpu, const std::
                              const std::string& library, const Workload& work, const std::string& fix) {
     const std::string index = std::to_string(gpu.index);
     const Launcher launch = [&](const std::string& input, const std::string& output) -> Outcome {
-        const ChildAnswer answer = subject.ask(
-            {task, index, library, (subject.scratch() / input).string(), (subject.scratch() / output).string()},
-            library_limit);
+        const ChildAnswer answer = subject.ask({task, index, library, input, output}, library_limit);
         if (answer.value) return std::nullopt;
         return Problem{answer.problem,
                        {by_hand(fix + "; a library that is older than the GPU first translates its code for "

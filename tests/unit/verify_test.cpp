@@ -29,7 +29,7 @@ TEST_CASE("a GPU gets its own machine code, older PTX, or nothing") {
     const Knowledge knowledge;
     const auto best = [&](const Version& toolkit, const Version& gpu) {
         const auto targets = targets_for(knowledge, toolkit, gpu);
-        return targets.empty() ? "none" : targets.front().name();
+        return targets.empty() ? "none" : targets.front();
     };
     CHECK(best({11, 8, 0}, {8, 9}) == "sm_89");
     CHECK(best({11, 7, 1}, {8, 9}) == "compute_86");

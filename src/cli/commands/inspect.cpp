@@ -75,13 +75,8 @@ Value report_json(const Inspection& inspection, const Setting& setting, const Pr
 }
 
 std::string describe(const Needs& needs) {
-    Strings parts;
-    if (!needs.cuda.empty()) parts.push_back("CUDA " + describe_series(needs.cuda));
-    for (const auto& [name, least] : needs.with)
-        parts.push_back(
-            fmt::format("{} {}{}", name, least, least[1] > 0 ? fmt::format(" or a later {}.x", least[0]) : ""));
-    if (parts.empty()) return "no library of NVIDIA's that a selection supplies";
-    return join(parts, ", ") + (needs.brings_own_cuda ? ", which it brings itself" : "");
+    if (needs.cuda.empty() && needs.with.empty()) return "no library of NVIDIA's that a selection supplies";
+    return describe_needs(needs) + (needs.brings_own_cuda ? ", which it brings itself" : "");
 }
 
 void print_library(const Context& context, const Dependency& dependency, std::size_t width) {
