@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "machine/driver.hpp"
 #include "select/request.hpp"
 
 namespace cudaenv {
@@ -71,5 +72,11 @@ Request read_request(const Context& context, const Arguments& arguments);
 
 // The value of an option such as --cuda; empty when it was not given.
 Version read_version(const Arguments& arguments, const std::string& name);
+
+// --gpu and --driver, then `more`.
+std::vector<Option> machine_options(const std::vector<Option>& more);
+bool is_for_another_machine(const Arguments& arguments);
+// The machine that they describe; none when neither was given.
+std::optional<Driver> read_described_driver(const Context& context, const Arguments& arguments);
 
 }  // namespace cudaenv

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/machine_options.hpp"
+#include "cli/command.hpp"
 #include "solve/solve.hpp"
 #include "workflows/sync.hpp"
 

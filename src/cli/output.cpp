@@ -51,10 +51,6 @@ void print_json(const Value& document) {
     print_raw(to_json(masked(document)) + "\n");
 }
 
-void print_path(bool as_json, const Path& path) {
-    print_raw((as_json ? to_json(Value::object({{"path", path.string()}})) : path.string()) + "\n");
-}
-
 void print_table(const std::vector<Strings>& rows) {
     std::vector<std::size_t> widths;
     for (const auto& row : rows) {

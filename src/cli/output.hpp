@@ -17,9 +17,6 @@ Reporter terminal_reporter(bool as_json = false);
 // A report, with the secrets of its addresses masked.
 void print_json(const Value& document);
 
-// Unchanged for `$(...)`, or as {"path": ...}.
-void print_path(bool as_json, const Path& path);
-
 // Rows in aligned columns, on standard output.
 void print_table(const std::vector<Strings>& rows);
 

@@ -1,20 +1,9 @@
 #pragma once
 
-#include "download/download.hpp"
+#include "platform/path.hpp"
+#include "util/reporter.hpp"
 
 namespace cudaenv {
-
-// A download from before NVIDIA's manifests: a toolkit's installer, or a cuDNN.
-struct LegacyDownload {
-    Version version;
-    Version cuda;          // of a cuDNN, as cuda_key() gives it
-    std::string platform;  // as NVIDIA spells it: linux-x86_64, linux-sbsa, windows-x86_64
-    Download download;     // with the strongest checksum that is known
-};
-
-// For every platform, oldest first; one entry for each version, CUDA and platform.
-std::vector<LegacyDownload> legacy_toolkits(const Knowledge& knowledge);
-std::vector<LegacyDownload> legacy_cudnn(const Knowledge& knowledge);
 
 // A runfile or a Windows installer, which is never run; or the folder that it was unpacked into.
 struct Installer {

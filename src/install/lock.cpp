@@ -1,8 +1,6 @@
 #include "install/lock.hpp"
 
 #include "core/selection.hpp"
-#include "install/installers.hpp"
-#include "install/nvidia_source.hpp"
 #include "install/patching.hpp"
 #include "install/plan.hpp"
 #include "knowledge/companions.hpp"
@@ -58,6 +56,13 @@ Version unpublished_release(const Context& context, const Companion& wanted) {
     return plan.companions[wanted.name].version;
 }
 
+void add_to_lock(LockFile& lock, const Package& package, const std::string& platform) {
+    for (const auto& [component, download] : package.parts) {
+        lock.files.push_back(
+            {platform, component, download.path(), download.checksum.text(), static_cast<std::int64_t>(download.size)});
+    }
+}
+
 void add_files_of_each_platform(LockFile& locked, const Knowledge& knowledge, NvidiaSource& source,
                                 const Strings& components, const Reporter& reporter) {
     Strings platforms{"linux-x86_64", "linux-sbsa", "windows-x86_64"};
@@ -70,7 +75,8 @@ void add_files_of_each_platform(LockFile& locked, const Knowledge& knowledge, Nv
         }
         add_to_lock(locked, *toolkit, platform);
         for (const auto& patch : known_patches(knowledge, locked.toolkit, platform)) {
-            if (patch.confirmed) add_to_lock(locked, patch, platform);
+            if (patch.confirmed)
+                add_to_lock(locked, {.parts = {{fmt::format("patch-{}", patch.number), download_of(patch)}}}, platform);
         }
         for (const auto& [name, version] : locked.companions) {
             if (!source.publishes(name)) continue;
@@ -82,17 +88,6 @@ void add_files_of_each_platform(LockFile& locked, const Knowledge& knowledge, Nv
 }
 
 }  // namespace
-
-void add_to_lock(LockFile& lock, const Package& package, const std::string& platform) {
-    for (const auto& [component, download] : package.parts) {
-        lock.files.push_back(
-            {platform, component, download.path(), download.checksum.text(), static_cast<std::int64_t>(download.size)});
-    }
-}
-
-void add_to_lock(LockFile& lock, const Patch& patch, const std::string& platform) {
-    add_to_lock(lock, Package{.parts = {{fmt::format("patch-{}", patch.number), download_of(patch)}}}, platform);
-}
 
 void confirm_by_lock(const LockFile& lock, const std::string& platform, std::vector<Patch>& patches) {
     for (auto& patch : patches) {

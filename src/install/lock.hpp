@@ -1,14 +1,10 @@
 #pragma once
 
 #include "core/lock_file.hpp"
-#include "install/package.hpp"
+#include "install/nvidia_source.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {
-
-void add_to_lock(LockFile& lock, const Package& package, const std::string& platform);
-
-void add_to_lock(LockFile& lock, const Patch& patch, const std::string& platform);
 
 // Leaves exactly those confirmed that the lock lists, with its checksums.
 void confirm_by_lock(const LockFile& lock, const std::string& platform, std::vector<Patch>& patches);

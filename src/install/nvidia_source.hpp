@@ -1,8 +1,44 @@
 #pragma once
 
-#include "install/package.hpp"
+#include "download/download.hpp"
 
 namespace cudaenv {
+
+inline constexpr const char* nvidia_downloads = "https://developer.download.nvidia.com";
+inline constexpr const char* installer_component = "installer";
+
+struct Part {
+    std::string component;
+    Download download;
+};
+
+// One release of the toolkit or of a companion, for one platform, as files to fetch.
+struct Package {
+    Version version;
+    std::vector<Part> parts;
+    // The manifest that listed them, if one did; a mirror needs it too.
+    Download manifest;
+    std::string manifest_text;
+
+    bool is_installer() const { return parts.size() == 1 && parts.front().component == installer_component; }
+    std::vector<Download> downloads() const {
+        std::vector<Download> all;
+        for (const auto& part : parts) all.push_back(part.download);
+        return all;
+    }
+};
+
+// A download from before NVIDIA's manifests: a toolkit's installer, or a cuDNN.
+struct LegacyDownload {
+    Version version;
+    Version cuda;          // of a cuDNN, as cuda_key() gives it
+    std::string platform;  // as NVIDIA spells it: linux-x86_64, linux-sbsa, windows-x86_64
+    Download download;     // with the strongest checksum that is known
+};
+
+// For every platform, oldest first; one entry for each version, CUDA and platform.
+std::vector<LegacyDownload> legacy_toolkits(const Knowledge& knowledge);
+std::vector<LegacyDownload> legacy_cudnn(const Knowledge& knowledge);
 
 // The archive of one component for one platform; none when the manifest has none.
 // `folder` is the manifest's own, such as /compute/cuda/redist/. `variant` is cuDNN's further level, such as cuda12.

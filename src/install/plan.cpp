@@ -125,7 +125,7 @@ void plan_companion(const Context& context, NvidiaSource& source, const InstallR
     const auto is_here = [&](const Version& version) {
         return !request.for_elsewhere && has_companion(context, {wanted.name, version, wanted.cuda});
     };
-    const bool from_conda = request.source == InstallSource::conda || !source.publishes(wanted.name);
+    const bool from_conda = request.from_conda || !source.publishes(wanted.name);
     const bool is_solved = plan.conda.companions.contains(wanted.name);
     if (!is_solved && (request.wants_toolkit || from_conda) && !wanted.version.empty() && is_here(wanted.version))
         return;
@@ -217,13 +217,13 @@ Package require_companion(NvidiaSource& source, const Companion& wanted, const s
 
 InstallPlan plan_install(const Context& context, const InstallRequest& request) {
     NvidiaSource source(context);
-    if (request.source == InstallSource::file) {
+    if (!request.installer.empty()) {
         if (!is_present(request.installer)) throw Error(fmt::format("there is no file {}", request.installer));
         return {.installer = request.installer, .licences = {source.licence("cuda")}};
     }
     const Driver driver = driver_for(context, request);
     InstallPlan plan{.cuda = request.choice.toolkit.version};
-    if (request.wants_toolkit && request.source == InstallSource::conda) {
+    if (request.wants_toolkit && request.from_conda) {
         plan_conda_toolkit(context, source, request, plan);
     } else if (request.wants_toolkit) {
         const std::string platform = request.platform.empty() ? nvidia_platform(plan.cuda) : request.platform;

@@ -7,12 +7,10 @@
 
 namespace cudaenv {
 
-enum class InstallSource { nvidia, conda, file };
-
 struct InstallRequest {
-    InstallSource source = InstallSource::nvidia;
+    bool from_conda = false;
     Choice choice;
-    Path installer;                // for the source `file`
+    Path installer;                // a file to unpack, in place of all the rest
     std::optional<LockFile> lock;  // one that agrees with the choice
     std::string profile;           // empty when none was named
     Strings components;            // beyond the profile

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/catalog.hpp"
-#include "install/package.hpp"
+#include "install/nvidia_source.hpp"
 
 namespace cudaenv {
 

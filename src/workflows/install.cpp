@@ -6,10 +6,10 @@
 namespace cudaenv {
 namespace {
 
-InstallSource chosen_source(const Context& context, const InstallOptions& options) {
+bool is_from_conda(const Context& context, const InstallOptions& options) {
     const bool is_flag = !options.source.empty();
     const std::string name = is_flag ? options.source : lower(trim(context.variables().get("CUDAENV_SOURCE")));
-    if (name.empty() || name == "nvidia") return InstallSource::nvidia;
+    if (name.empty() || name == "nvidia") return false;
     if (name != "conda") throw Error(fmt::format("CUDAENV_SOURCE is '{}'", name), {by_hand("write nvidia or conda")});
     for (const auto& [flag, is_given] : {std::pair("--component", !options.components.empty()),
                                          {"--locked", options.locked},
@@ -17,7 +17,7 @@ InstallSource chosen_source(const Context& context, const InstallOptions& option
                                          {"--platform", !options.platform.empty()}}) {
         if (is_given) throw clash_of_options(flag, is_flag ? "--source conda" : "CUDAENV_SOURCE=conda");
     }
-    return InstallSource::conda;
+    return true;
 }
 
 void show_plan(const Context& context, const InstallPlan& plan, const Reporter& reporter) {
@@ -103,12 +103,12 @@ std::optional<LockFile> lock_for(const Request& request, bool required) {
 }
 
 InstallRequest with_options(const Context& context, InstallRequest request, const InstallOptions& options) {
-    request.source = request.installer.empty() ? chosen_source(context, options) : InstallSource::file;
+    request.from_conda = request.installer.empty() && is_from_conda(context, options);
     if (options.is_for_elsewhere() && options.installs()) {
         throw usage_error("another platform's files cannot be installed here",
                           "give --platform together with --download-only DIR or --dry-run");
     }
-    if (request.source == InstallSource::conda) request.lock.reset();
+    if (request.from_conda) request.lock.reset();
     request.profile = options.profile;
     request.components = options.components;
     request.platform = options.platform;

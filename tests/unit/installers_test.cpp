@@ -2,6 +2,7 @@
 
 #include "catch.hpp"
 #include "install/installers/payload.hpp"
+#include "install/nvidia_source.hpp"
 #include "packing.hpp"
 #include "platform/files.hpp"
 #include "platform/progress.hpp"

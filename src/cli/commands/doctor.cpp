@@ -1,6 +1,6 @@
 #include "doctor/doctor.hpp"
 
-#include "cli/machine_options.hpp"
+#include "cli/command.hpp"
 #include "cli/output.hpp"
 
 namespace cudaenv {

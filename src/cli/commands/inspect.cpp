@@ -1,6 +1,6 @@
 #include "inspect/inspect.hpp"
 
-#include "cli/machine_options.hpp"
+#include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/applied.hpp"
 #include "knowledge/libraries.hpp"

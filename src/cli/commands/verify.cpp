@@ -50,7 +50,6 @@ Report verify_for(const Context& context, const Arguments& arguments) {
 }
 
 int run_verify(Context& context, const Arguments& arguments) {
-    catch_interrupts();
     const bool all = arguments.has("--all");
     const VerifyOptions options{
         .compile_only = arguments.has("--compile-only"),

@@ -1,9 +1,17 @@
-#include "workflows/prune.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "download/cache.hpp"
+#include "workflows/prune.hpp"
 
 namespace cudaenv {
 namespace {
+
+int run_cache_clean(Context& context, const Arguments& /*arguments*/) {
+    const auto [freed, in_use] = clean_download_cache(context.store());
+    print_line(freed > 0 ? "freed " + human_size(freed) : "there was nothing to free");
+    if (in_use > 0) print_line(fmt::format("kept {} that a running download holds", human_size(in_use)));
+    return exit_status::done;
+}
 
 int prune(Context& context, const Arguments& arguments) {
     const bool dry = arguments.has("--dry-run");
@@ -25,13 +33,19 @@ int prune(Context& context, const Arguments& arguments) {
 
 }  // namespace
 
-Command prune_command() {
-    return {"prune",
-            Group::toolkits,
-            "free the views, caches and downloads that nothing refers to",
-            "cudaenv prune --dry-run",
-            {{"--dry-run", "", "say what would be freed, and stop"}, json_option()},
-            prune};
+std::vector<Command> cleaning_commands() {
+    return {{"cache clean",
+             Group::toolkits,
+             "delete cached downloads; what is installed stays",
+             "cudaenv cache clean",
+             {},
+             run_cache_clean},
+            {"prune",
+             Group::toolkits,
+             "free the views, caches and downloads that nothing refers to",
+             "cudaenv prune --dry-run",
+             {{"--dry-run", "", "say what would be freed, and stop"}, json_option()},
+             prune}};
 }
 
 }  // namespace cudaenv

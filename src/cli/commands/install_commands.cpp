@@ -1,7 +1,9 @@
 #include "cli/choosing.hpp"
 #include "cli/installing.hpp"
+#include "cli/output.hpp"
 #include "core/selection.hpp"
 #include "platform/files.hpp"
+#include "workflows/pin.hpp"
 
 namespace cudaenv {
 namespace {
@@ -36,20 +38,31 @@ int install(Context& context, const Arguments& arguments) {
                         .insists_on_source = !options.source.empty() && !options.host_compiler});
 }
 
+int lock(Context& context, const Arguments& arguments) {
+    const auto [file, locked] =
+        write_lock(context, arguments.get("--profile"), arguments.has("--update"), terminal_reporter());
+    std::string releases = "CUDA " + locked.toolkit.text();
+    for (const auto& [name, version] : locked.companions) releases += fmt::format(" with {} {}", name, version);
+    tell(fmt::format("Locked {} in {}", releases, context.surroundings().shorten(file)));
+    return exit_status::done;
+}
+
 }  // namespace
 
-Command install_command() {
+std::vector<Command> install_commands() {
     auto options = selection_options({for_option()});
     append(options, install_options(toolkit_options()));
     option_named(options, "SPEC").help =
         "a version, latest, or the file of an installer or a patch; by default what the project asks for";
     option_named(options, "--cudnn").help = "the cuDNN to get with it";
-    return {"install",
-            Group::toolkits,
-            "download a toolkit and its libraries, without root",
-            "cudaenv install 12.4 --cudnn 9",
-            options,
-            install};
+    return {{"install", Group::toolkits, "download a toolkit and its libraries, without root",
+             "cudaenv install 12.4 --cudnn 9", options, install},
+            {"lock",
+             Group::toolkits,
+             "write the project's exact releases and checksums to .cuda-version.lock",
+             "cudaenv lock",
+             {profile_option(), {"--update", "", "start afresh, with the newest releases that the pin allows"}},
+             lock}};
 }
 
 }  // namespace cudaenv
