@@ -26,10 +26,9 @@ Placement place_entry(const CompanionKinds& kinds, const std::string& path) {
 }
 
 void unpack_with_progress(const CompanionKinds& kinds, const Path& archive, const Path& destination, bool is_original) {
-    Progress progress(name_of(archive), stamp_of(archive).size);
     unpack_archive({archive}, destination,
                    {.place = [&](const std::string& path) { return place_entry(kinds, path); },
-                    .on_read = [&](std::uint64_t bytes) { progress.advance(bytes); },
+                    .on_read = start_progress(name_of(archive), stamp_of(archive).size),
                     .is_original = is_original});
 }
 

@@ -16,12 +16,12 @@ std::map<Path, Strings> places_by_file(const CompanionBuild& build) {
     return files;
 }
 
-void copy_with_progress(const Path& from, const Path& to, Progress& progress) {
+void copy_with_progress(const Path& from, const Path& to, const Reporter::Bar& progress) {
     File copy = File::create(to, is_executable(from));
     read_pieces(File::open(from), 0, [&](std::string_view piece) {
         throw_if_interrupted();
         copy.write(piece);
-        progress.advance(piece.size());
+        progress(piece.size());
         return true;
     });
     copy.start_flush();
@@ -65,7 +65,7 @@ void arrange_tree(const CompanionBuild& build, const Path& tree, const Path& scr
     const auto is_ours = [own = real_path(scratch)](const Path& file) { return is_within(file, own); };
     std::uint64_t to_copy = 0;
     for (const auto& [file, places] : files) to_copy += is_ours(file) ? 0 : stamp_of(file).size;
-    Progress progress(build.entry.title(), to_copy);
+    const auto progress = start_progress(build.entry.title(), to_copy);
 
     for (const auto& [file, places] : files) {
         const Path first = below(tree, places.front());

@@ -1,5 +1,7 @@
 #include "platform/progress.hpp"
 
+#include <mutex>
+
 #include "platform/terminal.hpp"
 #include "util/encoding.hpp"
 
@@ -24,6 +26,42 @@ std::string cut_to_width(std::string text, std::size_t width) {
     return text;
 }
 
+class Progress {
+public:
+    Progress(std::string label, std::uint64_t total_bytes) : label_(std::move(label)), total_(total_bytes) {}
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+    ~Progress() {
+        if (drawn_width_ > 0) write_to(Stream::messages, "\r" + std::string(drawn_width_, ' ') + "\r");
+    }
+
+    void advance(std::uint64_t bytes) {
+        const std::lock_guard lock(mutex_);
+        done_ += bytes;
+        const auto now = Clock::now();
+        if (now < next_drawing_) return;
+        next_drawing_ = now + 100ms;
+        const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(now - started_);
+        std::string line = progress_line(label_, done_, total_, elapsed, terminal_columns());
+        // Spaces rather than an escape code, which old Windows consoles would print.
+        const std::size_t width = display_width(line);
+        if (width < drawn_width_) line.append(drawn_width_ - width, ' ');
+        drawn_width_ = width;
+        write_to(Stream::messages, "\r" + line);
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    std::mutex mutex_;
+    std::string label_;
+    std::uint64_t total_;
+    std::uint64_t done_ = 0;
+    Clock::time_point started_ = Clock::now();
+    Clock::time_point next_drawing_ = started_;
+    std::size_t drawn_width_ = 0;
+};
+
 }  // namespace
 
 std::string progress_line(std::string_view label, std::uint64_t done, std::uint64_t total,
@@ -41,32 +79,9 @@ std::string progress_line(std::string_view label, std::uint64_t done, std::uint6
     return cut_to_width(printable(label), width - rest.size()) + rest;
 }
 
-Progress::Progress(std::string label, std::uint64_t total_bytes)
-    : label_(std::move(label)), total_(total_bytes), shown_(is_terminal(Stream::messages)) {}
-
 Reporter::Bar start_progress(std::string label, std::uint64_t total_bytes) {
-    return
-        [bar = std::make_shared<Progress>(std::move(label), total_bytes)](std::uint64_t bytes) { bar->advance(bytes); };
-}
-
-Progress::~Progress() {
-    if (drawn_width_ > 0) write_to(Stream::messages, "\r" + std::string(drawn_width_, ' ') + "\r");
-}
-
-void Progress::advance(std::uint64_t bytes) {
-    if (!shown_) return;
-    const std::lock_guard lock(mutex_);
-    done_ += bytes;
-    const auto now = Clock::now();
-    if (now < next_drawing_) return;
-    next_drawing_ = now + 100ms;
-    const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(now - started_);
-    std::string line = progress_line(label_, done_, total_, elapsed, terminal_columns());
-    // Spaces rather than an escape code, which old Windows consoles would print.
-    const std::size_t width = display_width(line);
-    if (width < drawn_width_) line.append(drawn_width_ - width, ' ');
-    drawn_width_ = width;
-    write_to(Stream::messages, "\r" + line);
+    if (!is_terminal(Stream::messages)) return [](std::uint64_t) {};
+    return std::bind_front(&Progress::advance, std::make_shared<Progress>(std::move(label), total_bytes));
 }
 
 }  // namespace cudaenv

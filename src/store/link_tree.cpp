@@ -140,13 +140,13 @@ void link_or_copy_once(const Store& store, const std::vector<FileToLink>& files,
         }
     }
     announce_copy(store, bytes);
-    Progress progress("Copying", bytes);
+    const auto progress = start_progress("Copying", bytes);
     for (const auto& file : unlinked) {
         throw_if_interrupted();
         if (link_to_kept_copy(store, file)) continue;
         copy_regular_file(file.source, file.target);
         share_copy(store, file.source, file.target);
-        progress.advance(stamp_of(file.target).size);
+        progress(stamp_of(file.target).size);
     }
 }
 

@@ -145,6 +145,14 @@ def test_a_user_can_add_a_row(machine):
     assert explain(machine, "GPU Quota of 40 hours exceeded")[0]["cause"] == "40 hours are spent."
 
 
+def test_a_fix_is_split_where_its_row_has_a_new_line_and_nowhere_else(machine):
+    row = 'code = "quota"\npatterns = ["quota exceeded"]\ncause = "c"\nfix = """\nask Dr. Li.\nOr wait"""'
+    write(machine.store / "registry.d/site.toml", f"[[error]]\n{row}")
+    lines = machine.run("explain", input="quota exceeded").stdout.splitlines()
+    assert lines[1:] == ["  fix: ask Dr. Li.", "       Or wait"]
+    assert explain(machine, "quota exceeded")[0]["fix"] == "ask Dr. Li. Or wait"
+
+
 @pytest.mark.parametrize("rest", ['patterns = ["*x"]', 'patterns = ["cannot open"]\nreason = "guess"'])
 def test_a_faulty_row_is_named_and_the_rest_still_work(machine, rest):
     write(machine.store / "registry.d/site.toml", f'[[error]]\ncode = "mine"\ncause = "c"\n{rest}')
