@@ -34,11 +34,13 @@ Value json_of(const Decision& decision) {
     }
     const Value choice = Value::object({{"cuda", decision.cuda.text()},
                                         {"cudnn", text_or_null(decision.cudnn.text())},
+                                        {"python", text_or_null(decision.python.text())},
                                         {"compiles", decision.compiles},
                                         {"pip", decision.pip.empty() ? Value() : Value(decision.pip.front())}});
     return Value::object({{"choice", decision.can_run() ? choice : Value()},
                           {"evidence", evidence},
                           {"problems", json_of(decision.problems)["findings"]},
+                          {"guesses", decision.match.guesses},
                           {"notes", decision.match.notes}});
 }
 
@@ -68,6 +70,7 @@ void print_decision(const Decision& decision) {
     if (decision.can_run() && !decision.match.python.empty())
         print_line(fmt::format("It needs Python {}.", decision.match.python));
     for (const auto& note : decision.match.notes) print_line("note: " + note);
+    for (const auto& guess : decision.match.guesses) print_line("guess: " + guess);
 }
 
 }  // namespace cudaenv

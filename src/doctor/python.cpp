@@ -3,7 +3,7 @@
 #include "knowledge/libraries.hpp"
 #include "platform/files.hpp"
 #include "select/activation.hpp"
-#include "solve/builds.hpp"
+#include "solve/frameworks.hpp"
 #include "solve/running_code.hpp"
 
 namespace cudaenv::doctor {

@@ -4,6 +4,7 @@ namespace cudaenv {
 namespace {
 
 constexpr const char* comparison_signs = "<>=!~";
+constexpr std::ptrdiff_t most_clauses = 64;
 
 // pip counts 1.4 and 1.4.0 as one version.
 Version padded(const Version& version) {
@@ -11,7 +12,7 @@ Version padded(const Version& version) {
 }
 
 bool satisfies(const Version& release, const VersionRange::Clause& clause) {
-    const auto& [comparison, version, wildcard, offset] = clause;
+    const auto& [comparison, version, wildcard, offset, starts_alternative] = clause;
     const Version ours = padded(release);
     const bool same = wildcard ? ours.starts_with(version) : ours == padded(version);
     if (comparison.starts_with('=')) return same;
@@ -83,7 +84,12 @@ Version shown_release(const Version& release) {
 }
 
 bool VersionRange::allows(const Version& release) const {
-    return std::ranges::all_of(clauses, [&](const Clause& clause) { return satisfies(release, clause); });
+    bool holds_so_far = true;
+    for (const auto& clause : clauses) {
+        if (clause.starts_alternative && holds_so_far) return true;
+        holds_so_far = (holds_so_far || clause.starts_alternative) && satisfies(release, clause);
+    }
+    return holds_so_far;
 }
 
 bool VersionRange::allows_some_of(const Version& series) const {
@@ -94,9 +100,44 @@ bool VersionRange::allows_some_of(const Version& series) const {
 
 std::string VersionRange::text() const {
     Strings pieces;
-    for (const auto& [comparison, version, wildcard, offset] : clauses)
-        pieces.push_back(fmt::format("{}{}{}", comparison, version, wildcard ? ".*" : ""));
+    for (const auto& clause : clauses) {
+        if (clause.starts_alternative) return "";
+        pieces.push_back(fmt::format("{}{}{}", clause.comparison, clause.version, clause.wildcard ? ".*" : ""));
+    }
     return join(pieces, ",");
+}
+
+std::vector<VersionRange> VersionRange::alternatives() const {
+    std::vector<VersionRange> each(1);
+    for (auto clause : clauses) {
+        if (std::exchange(clause.starts_alternative, false)) each.emplace_back();
+        each.back().clauses.push_back(clause);
+    }
+    return each;
+}
+
+VersionRange VersionRange::or_else(const VersionRange& other) const {
+    if (clauses.empty() || other.clauses.empty()) return {};
+    VersionRange either = *this;
+    append(either.clauses, other.clauses);
+    either.clauses[clauses.size()].starts_alternative = true;
+    return either;
+}
+
+VersionRange VersionRange::and_also(const VersionRange& other) const {
+    std::optional<VersionRange> both;
+    for (auto& one : alternatives()) {
+        append(one.clauses, other.clauses);
+        both = both ? both->or_else(one) : one;
+    }
+    return both.value_or(other);
+}
+
+VersionRange between(const Version& least, const Version& last) {
+    VersionRange range;
+    if (!least.empty()) range.clauses.push_back({.comparison = ">=", .version = least});
+    if (!last.empty()) range.clauses.push_back({.comparison = "<=", .version = end_of(last)});
+    return range;
 }
 
 VersionRange whole_series(const Version& series) {
@@ -104,7 +145,6 @@ VersionRange whole_series(const Version& series) {
 }
 
 std::optional<VersionRange> parse_pip_range(std::string_view text) {
-    constexpr std::ptrdiff_t most_clauses = 64;
     if (std::ranges::count(text, ',') >= most_clauses) return std::nullopt;
     VersionRange range;
     for (const auto& piece : split(text, ',')) {
@@ -118,10 +158,16 @@ std::optional<VersionRange> parse_pip_range(std::string_view text) {
 }
 
 std::optional<VersionRange> parse_loose_range(std::string_view text) {
+    if (const auto bar = text.find('|'); bar != std::string_view::npos) {
+        if (std::ranges::count(text, '|') + std::ranges::count(text, ',') >= most_clauses) return std::nullopt;
+        const auto first = parse_loose_range(text.substr(0, bar));
+        const auto rest = parse_loose_range(text.substr(bar + (text.substr(bar).starts_with("||") ? 2 : 1)));
+        return first && rest ? std::optional(first->or_else(*rest)) : std::nullopt;
+    }
     Strings pieces;
     std::string signs;
     // Poetry also separates clauses with a blank, and allows one after a comparison.
-    for (const auto& word : split(replace_all(text.substr(text.rfind('|') + 1), ",", " "), ' ')) {
+    for (const auto& word : split(replace_all(text, ",", " "), ' ')) {
         signs += word;
         if (word.find_first_not_of("<>=!~^") != std::string::npos)
             pieces.push_back(in_pips_spelling(std::exchange(signs, "")));

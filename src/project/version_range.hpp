@@ -19,23 +19,34 @@ struct VersionRange {
         Version version;
         bool wildcard = false;  // ==1.4.*
         int offset = 0;         // below zero for 1.4rc1 and 1.4.dev0, above it for 1.4.post1
+        bool starts_alternative = false;
     };
 
-    std::vector<Clause> clauses;  // all must hold
+    std::vector<Clause> clauses;  // all of one alternative must hold
     std::string local;            // what follows '+', such as cu121 or cpu
 
     bool allows(const Version& release) const;
     bool allows_some_of(const Version& series) const;
     bool has_ceiling() const { return !allows({last_release * last_release}); }
-    // In pip's spelling.
+    // The version in its first clause; empty for none.
+    Version first_named() const { return clauses.empty() ? Version() : clauses.front().version; }
+    // In pip's spelling. Empty where there are alternatives, which pip cannot write.
     std::string text() const;
+
+    // Each without alternatives of its own.
+    std::vector<VersionRange> alternatives() const;
+    VersionRange or_else(const VersionRange& other) const;
+    // `other` has no alternatives.
+    VersionRange and_also(const VersionRange& other) const;
 };
 
 VersionRange whole_series(const Version& series);
+// From `least` through all that starts with `last`. An empty end is open.
+VersionRange between(const Version& least, const Version& last);
 
 // These take lower case, and give none for what is not a range.
 std::optional<VersionRange> parse_pip_range(std::string_view text);
-// Also ^1.4, ~1.4, 1.4, 1.4* and *, as Poetry and conda write them. Of alternatives, the last is taken.
+// Also ^1.4, ~1.4, 1.4, 1.4* and *, as Poetry and conda write them. | or || separates alternatives.
 std::optional<VersionRange> parse_loose_range(std::string_view text);
 
 }  // namespace cudaenv

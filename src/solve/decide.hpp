@@ -1,16 +1,9 @@
 #pragma once
 
-#include "solve/frameworks.hpp"
+#include "solve/constrain.hpp"
+#include "solve/match.hpp"
 
 namespace cudaenv {
-
-struct Question {
-    std::optional<bool> compiles;  // overrules the project's files
-    Strings extras;
-    Driver driver;  // with no versions and no GPU, it rules nothing out
-    const System* system = &this_system;
-    std::optional<Statement> pin;  // `cuda-version=X`, which outranks every file
-};
 
 // A line that counted, or that lost.
 struct CitedLine {
@@ -25,27 +18,27 @@ struct CitedLine {
 };
 
 struct Decision {
-    Match match;                         // the chosen releases, with all their builds that the project allows
-    std::vector<FrameworkBuild> builds;  // those builds, one by one
-    Version cuda;                        // empty when there is nothing to go on
-    Version cudnn;                       // the least that will do; empty when none need be selected
+    Match match;     // the chosen releases, with all their builds that the project allows
+    Version cuda;    // empty when there is nothing to go on
+    Version cudnn;   // the least that will do; empty when none need be selected
+    Version python;  // empty when no Python package is known
     bool compiles = false;
     bool needs_libraries = false;    // something loads CUDA from outside its Python environment
     bool has_own_cuda = false;       // something brings its own
     Strings pip;                     // a command for each framework that has one
     bool needs_pip_command = false;  // the project's own files lead to another build
     Strings groups;                  // the optional ones that were counted in
-    Problems problems;               // with the machine
+    Problems problems;               // with the machine, and doubts about the packages
     std::vector<CitedLine> evidence;
 
-    bool can_run() const;
+    bool can_run() const { return !cuda.empty() && !holds_error(problems); }
     bool needs_toolkit() const { return compiles || needs_libraries; }
     // It depends on nothing that is installed.
     Choice pin(const Knowledge& knowledge) const;
 };
 
-// Among what the project allows, the newest that runs on the machine. Requirements that were typed or given as files
-// must all be met, or it throws; in a folder the stronger file wins.
+// Among what the project allows, the newest that runs on the machine. Throws when lines that install the project
+// conflict, unless one is there to overrule the other.
 Decision decide(const Knowledge& knowledge, const Project& project, const Question& question);
 
 }  // namespace cudaenv

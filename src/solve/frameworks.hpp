@@ -1,38 +1,34 @@
 #pragma once
 
-#include <map>
 #include "knowledge/knowledge.hpp"
-#include "knowledge/needs.hpp"
-#include "solve/narrowing.hpp"
+#include "platform/system.hpp"
+#include "project/requirement.hpp"
 
 namespace cudaenv {
 
-// What one requirement, or several together, need.
-struct Match {
-    std::string title;          // such as "TensorFlow 1.4.0"
-    std::vector<Needs> builds;  // any one will do; empty when there is no GPU build
-    Versions safest;
-    std::string python;  // may be empty
-    Strings notes;
-    std::map<Version, std::string> pip_commands;  // by the build's CUDA, where pip must be told which build to get
-    bool is_environment = false;                  // it was read from a Python environment's files
-    bool plain_is_cpu = false;                    // a plain `pip install` gets none of the builds
+// Looking things up in registry/frameworks.toml and registry/packages.toml.
 
-    // Joins the title to what a build needs.
-    const char* verb_for(const Needs& build) const {
-        return !build.brings_own_cuda ? "needs" : plain_is_cpu ? "has a separate build with" : "brings its own";
-    }
-};
+using Rows = std::vector<const Value*>;
 
-// All that is possible of the release that `chosen` belongs to.
-Match match_release(const Knowledge& knowledge, const Candidates& candidates, const FrameworkBuild& chosen,
-                    const System& system);
+// The first of the rows whose list under `key` has a pattern for `name`; null for none.
+const Value* row_listing(const std::vector<Value>& rows, const std::string& name, const char* key = "packages");
 
-// What gets exactly this build. Empty when that is not known, and for conda's packages.
-std::string pip_command(const Knowledge& knowledge, const Candidates& candidates, const FrameworkBuild& build,
-                        const System& system);
+// Its row of [[framework]]; null for any other package.
+const Value* find_framework(const Knowledge& knowledge, const std::string& package);
+const Value* framework_named(const Knowledge& knowledge, const std::string& name);
+// A line for an error, which names them.
+std::string known_packages(const Knowledge& knowledge);
+// The rows of a table that are about this framework, and hold on this system.
+Rows rows_about(const Knowledge& knowledge, const std::string& table, const Value& framework, const System& system);
+// Those of a package that needs a framework.
+Rows dependent_rows(const Knowledge& knowledge, const std::string& package);
+// Whether the row is about this release, whose missing fields are zero.
+bool covers_release(const Value& row, const Version& release);
 
-// What serves them all at once. Throws when nothing does.
-Match combine_matches(const std::vector<Match>& matches);
+// Whether pip would bring CUDA and cuDNN along with it.
+bool asks_for_own_cuda(const Value& framework, const Requirement& requirement);
+
+// Each major.minor, the likeliest first: 3.12, the older ones, and then the newer ones.
+const std::vector<Version>& python_series();
 
 }  // namespace cudaenv

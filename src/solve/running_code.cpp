@@ -1,6 +1,7 @@
 #include "solve/running_code.hpp"
 
 #include "machine/fit.hpp"
+#include "solve/frameworks.hpp"
 #include "solve/solve.hpp"
 
 namespace cudaenv {

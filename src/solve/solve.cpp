@@ -6,6 +6,7 @@
 #include "discover/layout.hpp"
 #include "inspect/inspect.hpp"
 #include "platform/files.hpp"
+#include "solve/frameworks.hpp"
 
 namespace cudaenv {
 namespace {
@@ -58,12 +59,17 @@ Decision decide_requirements(const Knowledge& knowledge, const Strings& texts, c
                              const Path& home) {
     const Project project = read_requirements(texts, home);
     for (std::size_t at = 0; at < texts.size(); ++at) {
-        const auto says_something = [&](const Statement& statement) {
-            return std::ranges::any_of(claims_in(knowledge, statement, {}), [](const Claim& claim) {
-                return claim.framework != nullptr || claim.turn == Claim::Turn::cuda;
-            });
-        };
         const ProjectFile& file = project.files[at];
+        const auto says_something = [&](const Statement& statement) {
+            const Meaning meaning = meaning_of(knowledge, statement, file, Authority::install_file);
+            return meaning.cpu_build_of != nullptr ||
+                   std::ranges::any_of(meaning.constraints, [&](const Constraint& one) {
+                       return one.framework != nullptr ||
+                              (one.package == python_package
+                                   ? texts.size() > 1
+                                   : one.package == cuda_package && one.rank.topic == Rank::Topic::cuda);
+                   });
+        };
         if (std::ranges::any_of(file.statements, says_something)) continue;
         throw Error(file.path.empty() ? fmt::format("cudaenv does not know what {} needs", texts[at])
                                       : fmt::format("{} names no framework that cudaenv knows", texts[at]),
@@ -74,11 +80,11 @@ Decision decide_requirements(const Knowledge& knowledge, const Strings& texts, c
     return decision;
 }
 
-Match read_needs(const Context& context, const std::string& text, const System& system) {
+Match read_needs(const Context& context, const std::string& text, const std::string& platform) {
     const bool is_files = is_folder(text) || lower(text).ends_with(".whl") || !binary_platform(text).empty();
     const bool is_absent_path = Path(text).has_parent_path() && !is_present(text);
     if (!is_files && !is_absent_path)
-        return decide_requirements(context.knowledge(), {text}, {.system = &system},
+        return decide_requirements(context.knowledge(), {text}, {.platform = platform},
                                    context.surroundings().find_home().value_or(Path()))
             .match;
     const Inspection inspection = inspect_path(context, text, without_plan(context.variables()));

@@ -9,7 +9,7 @@ namespace cudaenv {
 Decision decide_requirements(const Knowledge& knowledge, const Strings& texts, const Question& question,
                              const Path& home = {});
 // For one such text, or the path of anything that `inspect` reads, on any machine.
-Match read_needs(const Context& context, const std::string& text, const System& system);
+Match read_needs(const Context& context, const std::string& text, const std::string& platform);
 
 // A choice that meets one build's needs, once what is missing has been installed.
 struct Solution {

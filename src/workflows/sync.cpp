@@ -1,6 +1,7 @@
 #include "workflows/sync.hpp"
 
 #include "core/applied.hpp"
+#include "machine/fit.hpp"
 #include "machine/host_compilers.hpp"
 #include "platform/files.hpp"
 #include "select/effect.hpp"
@@ -224,9 +225,11 @@ Error nothing_to_go_on(const Context& context, const ProjectDecision& project, c
         return Error(fmt::format("{} asks for builds that use no CUDA", project.folder),
                      {by_hand("to use a GPU, ask for a CUDA build in " + project.decision.evidence.front().place())});
     }
+    Driver as_if_ready = driver;
+    as_if_ready.state = Driver::State::ready;
     Version newest;
     for (const auto& series : known_series(context.knowledge())) {
-        if (newest.empty() || series_problems(context.knowledge(), series, driver).empty()) newest = series;
+        if (newest.empty() || hardware_problems(context.knowledge(), as_if_ready, series, {}).empty()) newest = series;
     }
     return Error(
         fmt::format(fmt::runtime(project.decision.compiles ? "{} compiles CUDA code, but no file says with which CUDA"

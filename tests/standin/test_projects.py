@@ -25,7 +25,8 @@ def test_each_kind_of_project_is_read(machine, case):
     before = snapshot(machine.work)
     report = machine.json("match")
     assert report["choice"]["cuda"].startswith(tuple(case["cuda"])), case["why"]
-    assert (report["choice"]["cudnn"] or "").startswith(case["cudnn"] or "")
+    cudnn = report["choice"]["cudnn"]
+    assert cudnn == case["cudnn"] or (cudnn or "").startswith(f"{case['cudnn']}.")
     assert report["choice"]["compiles"] == case["compiles"]
     assert report["evidence"] and snapshot(machine.work) == before
     for cited in report["evidence"]:

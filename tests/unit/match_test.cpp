@@ -4,9 +4,9 @@
 namespace cudaenv {
 namespace {
 
-Match match_of(const std::string& text, const System& system = linux_system) {
+Match match_of(const std::string& text, const std::string& platform = "linux-x86_64") {
     static const Knowledge knowledge;
-    return decide_requirements(knowledge, split(text, '&'), {.system = &system}).match;
+    return decide_requirements(knowledge, split(text, '&'), {.platform = platform}).match;
 }
 
 std::string pairs(const std::string& text) {
@@ -36,12 +36,12 @@ TEST_CASE("a name, an extra or a local version picks the build") {
     CHECK(pairs("torch==2.4.0+cpu").empty());
     CHECK(pairs("cupy-cuda11x") == "11.2, 11.3, 11.4, 11.5, 11.6, 11.7, 11.8/");
     CHECK(pairs("cupy_cuda102==12.0.0") == "10.2/");
-    CHECK(pairs("jaxlib==0.4.20+cuda11.cudnn86") == "11.8/8");
+    CHECK(pairs("jaxlib==0.4.20+cuda11.cudnn86") == "11.8/8.6");
     CHECK(pairs("onnxruntime-gpu==1.4.0") == "10.1/7.6");
     CHECK(match_of("jax[cuda12]==0.4.30").builds.front().brings_own_cuda);
     CHECK_FALSE(match_of("jax[cuda12_local]==0.4.30").builds.front().brings_own_cuda);
     CHECK(match_of("tensorflow[and-cuda]==2.16.1").builds.front().brings_own_cuda);
-    CHECK(match_of("tensorflow==2.11.0", windows_system).builds.empty());
+    CHECK(match_of("tensorflow==2.11.0", "windows-x86_64").builds.empty());
 }
 
 TEST_CASE("a range gets the newest release that pip could take") {
@@ -49,7 +49,7 @@ TEST_CASE("a range gets the newest release that pip could take") {
     CHECK(match_of("Tensorflow_GPU < 2").title == "TensorFlow 1.15");
     CHECK(match_of("tensorflow-gpu~=1.4.0").title == "TensorFlow 1.4");
     CHECK(match_of("tensorflow-gpu==1.*,!=1.15.*").title == "TensorFlow 1.14");
-    CHECK(contains(match_of("torch>=2").notes.front(), "allows later releases"));
+    CHECK(contains(match_of("torch>=2").guesses.front(), "allows later releases"));
 }
 
 TEST_CASE("what is not known is said to be so") {

@@ -1,21 +1,11 @@
-#include <random>
-
 #include "catch.hpp"
 #include "core/applied.hpp"
+#include "dice.hpp"
 #include "platform/host.hpp"
 #include "util/records.hpp"
 
 namespace cudaenv {
 namespace {
-
-// The standard fixes this engine's numbers, so a seed means the same everywhere.
-struct Dice {
-    std::mt19937 engine;
-
-    explicit Dice(unsigned seed) : engine(seed) {}
-    std::uint32_t below(std::size_t limit) { return static_cast<std::uint32_t>(engine() % limit); }
-    std::string one_of(const Strings& options) { return options[below(options.size())]; }
-};
 
 void select_at_random(Dice& dice, Variables& variables) {
     variables = without_plan(variables);

@@ -3,6 +3,7 @@
 #include "knowledge/hardware.hpp"
 #include "machine/fit.hpp"
 #include "platform/files.hpp"
+#include "solve/frameworks.hpp"
 
 namespace cudaenv {
 namespace {
@@ -18,10 +19,8 @@ BuildReport examine(const Knowledge& knowledge, const Solution& solution, const 
     const bool own = solution.needs.brings_own_cuda;
     const Version cuda = own ? solution.needs.cuda.front() : solution.choice.toolkit.version;
     BuildReport report{solution, driver_need(knowledge, cuda).lowest, {}, solution.commands()};
-    Problems problems;
-    for (const auto& build : decision.builds) {
-        if (build.cuda == cuda) append(problems, build_problems(knowledge, build, this_system, driver));
-    }
+    const auto known = decision.match.problems.find(cuda);
+    Problems problems = known == decision.match.problems.end() ? Problems() : known->second;
     if (problems.empty())
         problems = hardware_problems(knowledge, driver, cuda, own ? solution.needs.with : solution.choice.versions());
     for (const auto& problem : problems) report.problems.push_back(problem.cause);
@@ -57,7 +56,6 @@ void print_builds(const Match& match, const std::vector<BuildReport>& reports, c
         std::vector<Strings> rows;
         if (!report.pip.empty()) rows.push_back({"  to get it", report.pip});
         if (!report.least_driver.empty()) rows.push_back({"  driver", driver_text(report.least_driver) + " or later"});
-        if (!match.python.empty()) rows.push_back({"  Python", match.python});
         rows.push_back(
             {machine, report.problems.empty() ? "its driver and GPU can run it" : join(report.problems, "; ")});
         // One to a line, since PowerShell 5.1 has no &&.
@@ -65,24 +63,16 @@ void print_builds(const Match& match, const std::vector<BuildReport>& reports, c
         for (const auto& command : report.steps) rows.push_back({std::exchange(label, "  then"), command});
         print_table(rows);
     }
-    if (!reports.empty() && reports.front().needs.brings_own_cuda) {
-        print_line("Running it needs only a driver. A toolkit matters only for building extensions.");
-    }
 }
 
 void print_for_people(const Decision& decision, const std::vector<BuildReport>& reports, bool is_project,
                       const Arguments& arguments) {
-    if (!is_project)
-        print_builds(decision.match, reports, is_for_another_machine(arguments) ? "  that machine" : "  this machine");
-
-    // For one build that was typed, the table has said it all.
-    const bool cites_a_file =
-        std::ranges::any_of(decision.evidence, [](const CitedLine& cited) { return !cited.file.empty(); });
-    const bool adds_something = cites_a_file || reports.size() != 1 || !decision.can_run();
-    if (adds_something) print_decision(decision);
-    for (const auto& note : adds_something ? Strings() : decision.match.notes) print_line("note: " + note);
-
+    print_decision(decision);
     for (const auto& command : decision.can_run() ? decision.pip : Strings()) print_line("To get it: " + command);
+    if (!is_project && !reports.empty()) {
+        print_line("");
+        print_builds(decision.match, reports, is_for_another_machine(arguments) ? "  that machine" : "  this machine");
+    }
     if (is_project && decision.can_run())
         print_line("`cudaenv sync` in the project's folder installs what is missing, and selects it.");
 }

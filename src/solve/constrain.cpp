@@ -1,0 +1,216 @@
+#include "solve/constrain.hpp"
+
+#include "project/marker.hpp"
+#include "solve/frameworks.hpp"
+
+#include <set>
+
+namespace cudaenv {
+namespace {
+
+constexpr std::size_t most_constraints = 1'000;
+// With those for other systems, which do not count.
+constexpr std::size_t most_constraint_bytes = std::size_t{4} << 20;
+
+bool is_for_elsewhere(const std::string& group, const Question& question) {
+    Strings others{"mac*", "osx",      "darwin", "apple", "m1",   "jetson*", "l4t",      "doc",
+                   "docs", "directml", "dml",    "intel", "ipex", "hip",     "openvino", "nocuda"};
+    append(others, question.system().has_unix_builds ? Strings{"win", "win32", "win64", "windows"}
+                                                     : Strings{"linux", "ubuntu*"});
+    append(others, question.processor() == "x86_64" ? Strings{"arm", "arm64", "aarch64", "sbsa", "ppc64le"}
+                                                    : Strings{"amd64", "x86", "x64"});
+    return names_other_hardware(group) ||
+           std::ranges::any_of(split(group, '-'), [&](const std::string& word) { return matches_any(others, word); });
+}
+
+Authority authority_of(const Statement& statement, FileKind kind, bool is_optional) {
+    if (statement.kind == Statement::Kind::mention || statement.kind == Statement::Kind::architecture)
+        return Authority::prose;
+    if (statement.kind == Statement::Kind::image) return Authority::base_image;
+    if (kind >= FileKind::image) return kind == FileKind::image ? Authority::image_command : Authority::readme_command;
+    if (is_optional) return Authority::optional_group;
+    return statement.kind == Statement::Kind::replacement ? Authority::pin : Authority::install_file;
+}
+
+// Gathers what the statements mean, of those that are for this system and these groups.
+class Collector {
+public:
+    Collector(const Knowledge& knowledge, const Project& project, const Question& question, Demands& demands)
+        : knowledge_(knowledge), project_(project), question_(question), demands_(demands) {}
+
+    void read(const ProjectFile& file) {
+        found_.clear();
+        for_cpu_.clear();
+        for (const auto& statement : file.statements) {
+            const bool is_optional = !statement.group.empty() && !holds(demands_.groups, statement.group);
+            if (is_optional && (!question_.extras.empty() || is_for_elsewhere(statement.group, question_))) continue;
+            read(statement, file, is_optional);
+        }
+        for (const auto& constraint : found_) {
+            if (constraint.on == Condition::On::build)
+                for_cpu_.erase({constraint.framework, constraint.statement.group});
+        }
+        for (const auto& constraint : found_) {
+            if (!is_cancelled(constraint) && !joins_locked_entry(constraint))
+                demands_.constraints.push_back(constraint);
+        }
+    }
+
+private:
+    void read(const Statement& statement, const ProjectFile& file, bool is_optional) {
+        const Authority authority = authority_of(statement, file.kind, is_optional);
+        Meaning meaning = meaning_of(knowledge_, statement, file, authority);
+        if (meaning.constraints.empty() && !meaning.compiles && meaning.cpu_build_of == nullptr && !meaning.is_unclear)
+            return;
+        bytes_ += (meaning.constraints.size() + 1) * (sizeof(Constraint) + weight_of(statement));
+        if (bytes_ > most_constraint_bytes || demands_.constraints.size() + found_.size() > most_constraints)
+            throw Error(
+                fmt::format("the lines that speak of CUDA or a framework are past the limit of {} lines or {} MiB",
+                            most_constraints, most_constraint_bytes >> 20));
+        const auto pythons = pythons_for(statement);
+        if (pythons.empty()) return;
+        for (auto& constraint : meaning.constraints) {
+            if (pythons != python_series()) constraint.pythons = pythons;
+            found_.push_back(std::move(constraint));
+        }
+        if (meaning.is_unclear && meaning.constraints.empty()) demands_.unclear.push_back(statement);
+        if (meaning.compiles && !is_optional) demands_.compiled.push_back(statement);
+        if (meaning.cpu_build_of == nullptr || file.kind == FileKind::lock) return;
+        if (authority == Authority::install_file) demands_.cpu_builds.push_back(statement);
+        // `--index-url .../whl/cpu` and conda's cpuonly hold for the whole file. A README gives choices.
+        const bool is_a_setting =
+            statement.kind != Statement::Kind::requirement || statement.requirement.package == "cpuonly";
+        if (is_a_setting && file.kind != FileKind::instructions)
+            for_cpu_.emplace(meaning.cpu_build_of, statement.group);
+    }
+
+    std::vector<Version> pythons_for(const Statement& statement) try {
+        std::vector<Version> pythons = python_series();
+        if (statement.file.empty() || statement.requirement.marker.empty()) return pythons;
+        std::erase_if(pythons, [&](const Version& python) {
+            return !marker_holds(statement.requirement.marker,
+                                 marker_values(question_.system(), question_.processor(), python.text()));
+        });
+        return pythons;
+    } catch (const Error& error) {
+        if (project_.folder.empty()) throw error.at(project_.place_of(statement));
+        demands_.unclear.push_back(statement);
+        demands_.unclear.back().requirement.text += " ; " + std::string(trim(statement.requirement.marker));
+        return {};
+    }
+
+    bool is_cancelled(const Constraint& constraint) const {
+        const Statement& statement = constraint.statement;
+        const auto replaces = [&](const Constraint& other) {
+            return other.statement.kind == Statement::Kind::replacement && other.package == constraint.package;
+        };
+        const bool is_cpu_wheel = constraint.on == Condition::On::plain_build &&
+                                  holds(constraint.framework->texts("plain_is_cpu"), question_.system().name);
+        if (is_cpu_wheel || for_cpu_.contains({constraint.framework, statement.group})) return true;
+        return statement.kind == Statement::Kind::requirement && !constraint.range.clauses.empty() &&
+               std::ranges::any_of(found_, replaces);
+    }
+
+    // A lock holds the packages of every group and platform, so any one of its entries for a package will do.
+    bool joins_locked_entry(const Constraint& entry) {
+        const auto earlier = std::ranges::find_if(demands_.constraints, [&](const Constraint& other) {
+            return entry.file->kind == FileKind::lock && other.file == entry.file && other.package == entry.package &&
+                   other.on == entry.on && other.pythons == entry.pythons &&
+                   other.statement.requirement.package == entry.statement.requirement.package;
+        });
+        if (earlier != demands_.constraints.end()) earlier->range = earlier->range.or_else(entry.range);
+        return earlier != demands_.constraints.end();
+    }
+
+    const Knowledge& knowledge_;
+    const Project& project_;
+    const Question& question_;
+    Demands& demands_;
+    Constraints found_;
+    std::set<std::pair<const Value*, std::string>> for_cpu_;  // by framework and group
+    std::size_t bytes_ = 0;
+};
+
+// A framework that is only implied counts when none is named, and then only from the best file that has one.
+std::set<const Value*> frameworks_in_use(const Constraints& constraints) {
+    std::set<const Value*> used;
+    const auto best = std::ranges::max_element(constraints, {}, &Constraint::use);
+    for (const auto& constraint : constraints) {
+        if (constraint.use == Constraint::Use::not_shown) continue;
+        const bool is_as_good =
+            constraint.use == best->use && (best->use == Constraint::Use::named || constraint.file == best->file);
+        // Many projects leave such a framework out of their files, since it must be installed in a way of its own.
+        const bool is_installed_apart =
+            constraint.use == Constraint::Use::implied && constraint.rank.authority != Authority::optional_group &&
+            constraint.file->kind != FileKind::lock && constraint.statement.kind != Statement::Kind::constraint &&
+            constraint.rank.authority != Authority::pin &&
+            asks_for_own_cuda(*constraint.framework, constraint.statement.requirement);
+        if (is_as_good || is_installed_apart) used.insert(constraint.framework);
+    }
+    return used;
+}
+
+}  // namespace
+
+std::string Question::processor() const {
+    const std::string name = platform.empty() ? host_architecture() : std::string(after(platform, "-"));
+    return name == "sbsa" || name == "arm64" ? "aarch64" : name;
+}
+
+Demands constrain(const Knowledge& knowledge, const Project& project, const Question& question, const Strings& groups) {
+    static const ProjectFile pin_file{.kind = FileKind::lock};
+    Demands demands{.groups = groups};
+    Constraints& constraints = demands.constraints;
+    if (question.pin) constraints = meaning_of(knowledge, *question.pin, pin_file, Authority::pin).constraints;
+    Collector collector(knowledge, project, question, demands);
+    for (const auto& file : project.files) collector.read(file);
+    demands.compiles = question.compiles.value_or(!demands.compiled.empty());
+
+    const auto used = frameworks_in_use(constraints);
+    const auto is_used = [&](const Constraint& one) {
+        return one.framework == nullptr || used.contains(one.framework);
+    };
+    // A sentence says what its author had. That matters only where a later release may not do.
+    const bool needs_prose = demands.compiles || std::ranges::none_of(constraints, [&](const Constraint& one) {
+                                 return (used.contains(one.framework) || one.package == cuda_package) &&
+                                        one.needs_package && one.rank.authority != Authority::prose &&
+                                        one.rank.authority != Authority::pin;
+                             });
+    std::erase_if(constraints, [&](const Constraint& one) {
+        const bool is_idle = one.rank.authority == Authority::prose && !needs_prose &&
+                             (one.framework == nullptr || !one.framework->has("rewritten_in"));
+        return is_idle || !is_used(one);
+    });
+    std::ranges::stable_sort(constraints, {}, &Constraint::rank);
+    return demands;
+}
+
+std::vector<Strings> groups_to_try(const Project& project, const Question& question) {
+    constexpr std::size_t most_tries = 20;
+    std::set<std::string> known;
+    std::vector<Strings> for_gpu;
+    for (const auto& file : project.files) {
+        for (const auto& statement : file.statements) {
+            const std::string& group = statement.group;
+            if (group.empty()) continue;
+            known.insert(group);
+            const bool names_gpu = matches_any({"*gpu*", "*cuda*", "*nvidia*"}, group) || !cuda_in(group).empty();
+            if (names_gpu && file.kind < FileKind::image && for_gpu.size() < most_tries &&
+                !is_for_elsewhere(group, question))
+                add_once(for_gpu, Strings{group});
+        }
+    }
+    if (question.extras.empty() && !for_gpu.empty()) return for_gpu;
+    Strings named;
+    for (const auto& extra : split(join(question.extras, ","), ',')) {
+        if (extra.empty()) continue;
+        named.push_back(normal_name(extra));
+        if (known.contains(named.back())) continue;
+        throw usage_error(
+            fmt::format("the project has no optional group '{}'", extra),
+            known.empty() ? "leave out --extra" : "write one of " + join({known.begin(), known.end()}, ", "));
+    }
+    return {named};
+}
+
+}  // namespace cudaenv

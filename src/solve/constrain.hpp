@@ -1,0 +1,38 @@
+#pragma once
+
+#include "machine/driver.hpp"
+#include "solve/constraint.hpp"
+
+namespace cudaenv {
+
+// What the user and the machine add to a project's files.
+struct Question {
+    std::optional<bool> compiles;  // overrules the project's files
+    Strings extras;
+    Driver driver;                 // with no versions and no GPU, it rules nothing out
+    std::string platform;          // such as linux-sbsa; empty for this machine's
+    std::optional<Statement> pin;  // `cuda-version=X`, which outranks every file
+
+    const System& system() const { return system_of(platform); }
+    // As Python's markers name it on Linux.
+    std::string processor() const;
+};
+
+// The lines of a project that count. They point into it.
+struct Demands {
+    Constraints constraints;  // strongest first
+    Strings groups;           // the optional ones that are counted in
+    bool compiles = false;
+    Statements compiled;    // the lines that say so
+    Statements cpu_builds;  // of the files that install it
+    Statements unclear;
+};
+
+// Throws past the limit on such lines.
+Demands constrain(const Knowledge& knowledge, const Project& project, const Question& question, const Strings& groups);
+
+// The optional groups to count in: those that --extra names, or else, in turn, each whose name says that it is for an
+// NVIDIA GPU, such as gpu and cu128. Throws for one that the project does not have.
+std::vector<Strings> groups_to_try(const Project& project, const Question& question);
+
+}  // namespace cudaenv

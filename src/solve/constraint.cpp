@@ -1,0 +1,267 @@
+#include "solve/constraint.hpp"
+
+#include "core/choice.hpp"
+#include "knowledge/hardware.hpp"
+#include "solve/frameworks.hpp"
+
+namespace cudaenv {
+namespace {
+
+using Kind = Statement::Kind;
+using Topic = Rank::Topic;
+using Use = Constraint::Use;
+using On = Condition::On;
+
+class Interpreter {
+public:
+    Interpreter(const Knowledge& knowledge, const Statement& statement, const ProjectFile& file, Authority authority)
+        : knowledge_(knowledge),
+          statement_(statement),
+          asked_(statement.requirement),
+          file_(file),
+          authority_(authority) {
+        switch (statement.kind) {
+            case Kind::index:
+            case Kind::only_index:
+                read_index();
+                break;
+            case Kind::image:
+                read_image();
+                break;
+            case Kind::architecture:
+                read_architecture();
+                break;
+            case Kind::compiles:
+                meaning_.compiles = true;
+                break;
+            case Kind::unreadable:
+                read_unreadable();
+                break;
+            default:
+                read_package();
+        }
+    }
+
+    const Meaning& meaning() const { return meaning_; }
+
+private:
+    const std::vector<Value>& rows(const std::string& table) const { return knowledge_.rows("packages", table); }
+    bool is_typed() const { return statement_.file.empty(); }
+    bool is_locked() const { return file_.kind == FileKind::lock; }
+    // A lock also holds what no one installs here, and its tool has resolved it already.
+    bool installs() const { return authority_ <= Authority::install_file && !is_locked(); }
+
+    Constraint& add(const std::string& package, VersionRange range, Topic topic) {
+        Constraint& constraint = meaning_.constraints.emplace_back();
+        constraint.package = package;
+        constraint.range = std::move(range);
+        constraint.rank = {authority_, topic};
+        constraint.is_hard = is_typed() ? topic != Topic::hint : installs() && topic <= Topic::index_or_conda;
+        constraint.statement = statement_;
+        constraint.file = &file_;
+        return constraint;
+    }
+
+    Topic own_topic() const { return statement_.from_conda ? Topic::index_or_conda : Topic::wheel; }
+
+    Constraint& add_framework(const Value& framework, VersionRange range, Topic topic, Use use = Use::not_shown) {
+        Constraint& constraint = add(framework.text("name"), std::move(range), topic);
+        const bool asks_for_it = installs() && statement_.kind != Kind::constraint && authority_ != Authority::pin;
+        constraint.framework = &framework;
+        constraint.use = std::min(use, authority_ == Authority::prose ? Use::possible
+                                       : asks_for_it                  ? Use::named
+                                                                      : Use::implied);
+        return constraint;
+    }
+
+    void add_cuda(const Version& cuda, Topic topic = Topic::cuda) {
+        if (!cuda.empty()) add(cuda_package, whole_series(cuda.first(2)), topic);
+    }
+
+    void add_build(const Value& framework) {
+        if (statement_.from_conda) return add_cuda(asked_.cuda());
+        if (!asked_.cuda().empty()) add_framework(framework, whole_series(asked_.cuda()), Topic::wheel).on = On::build;
+    }
+
+    bool is_for_cpu(const Value& framework) const {
+        const bool is_cpu_package = matches_any(framework.texts("cpu_packages"), asked_.package);
+        return asked_.is_without_cuda() || (is_cpu_package && !(statement_.from_conda && !asked_.cuda().empty()));
+    }
+
+    Use use_of(const Value& framework) const {
+        const bool names_cuda = contains(asked_.package + asked_.range.local + join(asked_.extras, ","), "cu");
+        if (names_cuda || is_typed()) return Use::named;
+        if (framework.flag("mostly_for_cpu")) return Use::not_shown;
+        return framework.flag("often_for_cpu") ? Use::possible : Use::named;
+    }
+
+    bool is_built_from_source(const Value& row) const {
+        const bool is_wheel = contains(asked_.address, ".whl") || !asked_.cuda().empty() || statement_.from_conda;
+        const bool is_needed = authority_ == Authority::install_file || !row.flag("often_optional");
+        return statement_.kind == Kind::requirement && !is_wheel && is_needed &&
+               (!row.flag("only_by_address") || !asked_.address.empty()) &&
+               matches_any(row.texts("packages"), asked_.package);
+    }
+
+    void read_package() {
+        meaning_.compiles =
+            std::ranges::any_of(rows("built_from_source"), [&](const Value& row) { return is_built_from_source(row); });
+        if (asked_.package == "python") {
+            add(python_package, asked_.range, Topic::index_or_conda);
+        } else if (const Value* framework = find_framework(knowledge_, asked_.package)) {
+            read_framework(*framework);
+        } else if (const Value* dependent = dependent_row(asked_.package)) {
+            read_dependent(*dependent);
+        } else if (const Value* row = row_listing(rows("cuda_package"), asked_.package)) {
+            read_cuda_package(*row);
+        } else if (!asked_.package.starts_with("nvidia-") && !is_locked()) {
+            // Such as spconv-cu118. NVIDIA's own wheels of one major may be mixed, and so say little.
+            add_cuda(asked_.cuda(), Topic::hint);
+        }
+    }
+
+    void read_framework(const Value& framework) {
+        if (is_for_cpu(framework)) {
+            meaning_.cpu_build_of = &framework;
+            return;
+        }
+        VersionRange range =
+            matches_any(framework.texts("versioned_apart"), asked_.package) ? VersionRange() : asked_.range;
+        if (const Value* ended = row_listing(rows("ended_package"), asked_.package);
+            ended != nullptr && !statement_.from_conda)
+            range = range.and_also(between({}, version_in(*ended, "to")));
+        add_framework(framework, range, own_topic(), use_of(framework));
+        add_build(framework);
+        if (!statement_.from_conda && is_locked() && asked_.range.local.empty() && framework.flag("index_picks_build"))
+            add_framework(framework, {}, Topic::hint).on = On::plain_build;
+        // As in +cuda11.cudnn86, which is 8.6, and cudnn805, which is 8.0.5.
+        const std::string cudnn =
+            Version::leading(after(asked_.range.local + join(asked_.extras, ","), "cudnn")).first(1).text();
+        if (cudnn.size() > 1 && !statement_.from_conda)
+            add(cudnn_name, whole_series(Version::leading(fmt::format("{}.{}", cudnn[0], cudnn[1]))), Topic::hint);
+
+        const Version rewrite = version_in(framework, "rewritten_in");
+        const auto is_older_floor = [&](const VersionRange::Clause& clause) {
+            return clause.comparison.starts_with('>') && clause.version < rewrite;
+        };
+        if (!is_typed() && !asked_.range.has_ceiling() && std::ranges::any_of(asked_.range.clauses, is_older_floor))
+            add_framework(framework, {{{.comparison = "<", .version = rewrite}}}, Topic::hint).rank.authority =
+                Authority::assumption;
+    }
+
+    const Value* dependent_row(const std::string& package) const {
+        const auto found = dependent_rows(knowledge_, package);
+        return found.empty() ? nullptr : found.front();
+    }
+
+    void read_dependent(const Value& row) {
+        const Value* framework = framework_named(knowledge_, row.text("framework"));
+        if (framework == nullptr || asked_.is_without_cuda()) return;
+        const bool limits = row.has("needs") && asked_.range.has_ceiling();
+        add_framework(*framework, {}, limits ? own_topic() : Topic::hint,
+                      limits || is_typed() ? Use::named : Use::implied);
+        add_build(*framework);
+        // What is built from an address suits the framework that it finds.
+        const bool is_idle = asked_.range.clauses.empty() && !asked_.address.empty();
+        if (row.has("needs") && !is_idle && (limits || authority_ != Authority::optional_group))
+            add(asked_.package, asked_.range, own_topic()).framework = framework;
+    }
+
+    void read_cuda_package(const Value& row) {
+        const std::string& gives = row.text("gives");
+        if (gives == "cudnn") add(cudnn_name, asked_.range, Topic::cuda).needs_package = !asked_.range.clauses.empty();
+        if (gives == "no cuda") meaning_.cpu_build_of = framework_named(knowledge_, row.text("framework"));
+        VersionRange range = gives == "cuda by name" ? VersionRange() : asked_.range;
+        if (const Version named = cuda_in(asked_.package); !named.empty()) range = range.and_also(whole_series(named));
+        if (gives.starts_with("cuda") && !range.clauses.empty())
+            add(cuda_package, range, Topic::cuda).needs_package = statement_.kind != Kind::constraint;
+    }
+
+    void read_unreadable() {
+        const Value* framework = find_framework(knowledge_, asked_.package);
+        const VersionRange no_release = between({1}, {0});
+        if (framework != nullptr && !is_for_cpu(*framework))
+            add_framework(*framework, no_release, own_topic(), use_of(*framework));
+        std::string text = lower(asked_.text);
+        std::ranges::replace_if(
+            text, [](char c) { return !is_letter(c) && !is_digit(c) && c != '-'; }, ' ');
+        meaning_.is_unclear = std::ranges::any_of(split(text, ' '), [&](const std::string& word) {
+            const Value* dependent = dependent_row(word);
+            return matches_any({"cuda*", "cudnn*"}, word) || !cuda_in(word).empty() ||
+                   find_framework(knowledge_, word) != nullptr || (dependent != nullptr && dependent->has("needs"));
+        });
+    }
+
+    void read_index() {
+        const std::string address = lower(asked_.address);
+        const auto& frameworks = knowledge_.rows("frameworks", "framework");
+        const Value* marked = row_listing(frameworks, address, "index_marks");
+        const Value* framework = marked;
+        if (const Value* dependent = dependent_row(asked_.package)) {
+            framework = framework_named(knowledge_, dependent->text("framework"));
+        } else if (!asked_.package.empty()) {
+            framework = find_framework(knowledge_, asked_.package);
+        } else if (marked == nullptr) {
+            framework =
+                &*std::ranges::find_if(frameworks, [](const Value& row) { return row.flag("index_picks_build"); });
+        }
+        if (framework == nullptr) return;
+        const bool looks_nowhere_else = statement_.kind == Kind::only_index || !asked_.package.empty();
+        if (const Version cuda = cuda_in(address); !cuda.empty()) {
+            Constraint& build = add_framework(*framework, whole_series(cuda), Topic::index_or_conda,
+                                              marked == nullptr ? Use::not_shown : Use::possible);
+            build.on = On::build;
+            build.is_hard = build.is_hard && looks_nowhere_else;
+        } else if (names_other_hardware(address) && looks_nowhere_else) {
+            meaning_.cpu_build_of = framework;
+        }
+    }
+
+    void read_architecture() {
+        const auto known = find_architecture(knowledge_, Version::leading(asked_.text));
+        if (!known) return;
+        Constraint& builds_for_it = add(cuda_package, between(known->first_toolkit, known->last_toolkit), Topic::hint);
+        builds_for_it.needs_package = !known->last_toolkit.empty();
+        builds_for_it.statement.requirement.text = "builds for compute capability " + asked_.text;
+    }
+
+    void read_image() {
+        const std::string image = lower(before(asked_.text, "@"));
+        const std::string name = image.substr(0, image.rfind(':'));
+        const std::string tag = image.substr(name.size());
+        const Version leading = Version::leading(after(tag, ":"));
+        Version cuda = cuda_in(tag);
+        if (const Value* row = row_listing(rows("image"), name, "names");
+            row != nullptr && !names_other_hardware(tag)) {
+            const std::string& tag_is = row->text("tag");
+            if (tag_is == "cuda") cuda = leading;
+            for (const auto& month : rows("monthly_image")) {
+                if (tag_is == "month" && leading.size() > 1 && row_covers(month, leading))
+                    cuda = version_in(month, "cuda");
+            }
+            if (const Value* framework = framework_named(knowledge_, row->text_or("framework")))
+                add_framework(*framework, whole_series(tag_is == "release" ? leading : Version()), Topic::wheel,
+                              Use::implied);
+        }
+        add_cuda(cuda);
+        if (const Version cudnn = Version::leading(after(tag, "cudnn")); !cudnn.empty())
+            add(cudnn_name, whole_series(cudnn), Topic::cuda);
+    }
+
+    const Knowledge& knowledge_;
+    const Statement& statement_;
+    const Requirement& asked_;
+    const ProjectFile& file_;
+    Authority authority_;
+    Meaning meaning_;
+};
+
+}  // namespace
+
+Meaning meaning_of(const Knowledge& knowledge, const Statement& statement, const ProjectFile& file,
+                   Authority authority) {
+    throw_if_interrupted();
+    return Interpreter(knowledge, statement, file, authority).meaning();
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "knowledge/knowledge.hpp"
+#include "project/project.hpp"
+
+namespace cudaenv {
+
+// The packages beside the frameworks, which go by their names in registry/, and those that need a framework.
+inline constexpr const char* cuda_package = "CUDA";
+inline constexpr const char* python_package = "Python";
+
+// Who says it, strongest first. Many an image is older than its project's README.
+enum class Authority {
+    fact,  // registry/
+    pin,   // or another line whose job is to overrule
+    install_file,
+    optional_group,
+    image_command,
+    readme_command,
+    base_image,
+    assumption,
+    prose,
+    machine
+};
+
+// The one order of priority: by authority, and within one by what the line is about.
+struct Rank {
+    // A wheel is built for one CUDA, whatever else is installed, while conda picks the build that fits.
+    enum class Topic { wheel, index_or_conda, doubtful, one_cuda_for_wheels, cuda, conda_build, hint };
+    Authority authority = Authority::fact;
+    Topic topic = Topic::wheel;
+
+    auto operator<=>(const Rank&) const = default;
+};
+
+// What is asked of one package.
+struct Condition {
+    enum class On { release, build, plain_build };  // a build's version is its CUDA
+    std::string package;
+    VersionRange range;
+    Rank rank;
+    On on = On::release;
+};
+
+// The same, as a line of the project asks it.
+struct Constraint : Condition {
+    // How surely the line shows that the project uses `framework` on a GPU.
+    enum class Use { not_shown, possible, implied, named };
+    const Value* framework = nullptr;  // which the package is, or needs
+    Use use = Use::not_shown;
+    bool is_hard = false;          // the project cannot be installed without it
+    bool needs_package = true;     // else it holds only if something else asks for the package
+    std::vector<Version> pythons;  // those that its marker holds for; empty for all
+    Statement statement;
+    const ProjectFile* file = nullptr;
+};
+using Constraints = std::vector<Constraint>;
+
+// What one statement means by itself. Most mean nothing.
+struct Meaning {
+    Constraints constraints;
+    bool compiles = false;
+    const Value* cpu_build_of = nullptr;
+    bool is_unclear = false;  // it could not be read, and a word of it names a framework or CUDA
+};
+Meaning meaning_of(const Knowledge& knowledge, const Statement& statement, const ProjectFile& file,
+                   Authority authority);
+
+}  // namespace cudaenv

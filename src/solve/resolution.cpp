@@ -1,0 +1,163 @@
+#include "solve/resolution.hpp"
+
+#include <numeric>
+
+namespace cudaenv {
+namespace {
+
+std::vector<std::size_t> candidate_counts(const std::vector<PackageOptions>& packages) {
+    std::vector<std::size_t> counts;
+    counts.reserve(packages.size());
+    for (const auto& package : packages) counts.push_back(package.candidates.size());
+    return counts;
+}
+
+// An image or a README gives the CUDA of its author's machine, which need not be the only one that works. The release
+// that it names is another matter: the code was written for that.
+bool can_give_way(const Condition& condition) {
+    const auto [authority, topic] = condition.rank;
+    if (topic == Rank::Topic::one_cuda_for_wheels || authority == Authority::prose) return true;
+    const bool is_weak = authority > Authority::install_file && authority != Authority::assumption;
+    return is_weak && topic != Rank::Topic::conda_build &&
+           (condition.on != Condition::On::release || condition.package == cuda_package ||
+            condition.package == cudnn_name);
+}
+
+}  // namespace
+
+Resolution::Resolution(const Knowledge& knowledge, Demands wanted, const Question& question)
+    : demands(std::move(wanted)),
+      packages(packages_for(knowledge, demands, question)),
+      resolver(candidate_counts(packages)) {
+    for (std::size_t package = 0; package < packages.size(); ++package) add_needs(package);
+    add_lines();
+    add_machine();
+    RuleList ranked(reasons.size());
+    std::iota(ranked.begin(), ranked.end(), 0);
+    std::ranges::stable_sort(ranked, {}, [&](std::size_t rule) { return reasons[rule].rank; });
+    outcome = resolver.resolve(ranked);
+    as_written = answer();
+    if (badness(as_written) > 0 && !frameworks(as_written).empty()) give_way();
+}
+
+void Resolution::add(Rule rule, const Reason& reason) {
+    resolver.add(std::move(rule));
+    reasons.push_back(reason);
+}
+
+std::size_t Resolution::insist_on(std::size_t package, const CandidateSet& allowed) {
+    add({package, package, {{~allowed, {}}}}, {});
+    return reasons.size() - 1;
+}
+
+void Resolution::add_needs(std::size_t package) {
+    std::map<std::pair<Rank, std::size_t>, std::pair<Rule, bool>> rules;
+    const auto& candidates = packages[package].candidates;
+    for (std::size_t at = 0; at < candidates.size(); ++at) {
+        for (const auto& need : candidates[at].needs) {
+            const std::size_t needed = index_of(need.package);
+            const CandidateSet allowed = packages[needed].meeting(need);
+            auto& cases = rules.try_emplace({need.rank, needed}, Rule{package, needed}, can_give_way(need))
+                              .first->second.first.cases;
+            const auto same = std::ranges::find(cases, allowed, &Rule::Case::then);
+            (same == cases.end() ? cases.emplace_back(Rule::Case{.then = allowed}) : *same).when.set(at);
+        }
+    }
+    for (auto& [key, made] : rules) add(std::move(made.first), {.rank = key.first, .gives_way = made.second});
+}
+
+void Resolution::add_line(const Constraint& line, const Condition& condition, bool is_fallback) {
+    const std::size_t python = index_of(python_package);
+    const std::size_t package = index_of(line.package);
+    Rule::Case only{.then = packages[package].meeting(condition)};
+    if (!line.needs_package) only.then.set(0);
+    for (std::size_t at = 0; at < packages[python].candidates.size(); ++at)
+        only.when[at] = line.pythons.empty() || holds(line.pythons, packages[python].candidates[at].version);
+    add({python, package, {only}}, {line.rank, &line, is_fallback, can_give_way(line)});
+}
+
+void Resolution::add_lines() {
+    const Constraints& lines = demands.constraints;
+    const auto strongest_cuda = std::ranges::find(lines, cuda_package, &Constraint::package);
+    for (auto line = lines.begin(); line != lines.end(); ++line) {
+        add_line(*line, *line, false);
+        // As for an image with CUDA 11.7, and a release that has builds for 10.2, 11.3 and 11.6: the nearest will do.
+        const Version wanted = line->range.first_named().first(2);
+        if (line != strongest_cuda || wanted.size() < 2 || !line->range.has_ceiling() ||
+            line->statement.kind == Statement::Kind::architecture || !line->needs_package)
+            continue;
+        for (std::uint32_t distance = 1; distance < 10; ++distance) {
+            const Version lowest{wanted[0], wanted[1] - std::min(distance, wanted[1])};
+            add_line(*line, {.range = line->range.or_else(between(lowest, {wanted[0], wanted[1] + distance}))}, true);
+        }
+    }
+    // The machine must not switch a line off by choosing another Python, so the likeliest is settled before it.
+    if (std::ranges::all_of(lines, [](const Constraint& line) { return line.pythons.empty(); })) return;
+    const std::size_t python = index_of(python_package);
+    for (std::size_t at = 0; at < packages[python].candidates.size(); ++at)
+        reasons[insist_on(python, CandidateSet().set(at))].rank = {Authority::prose, Rank::Topic::hint};
+}
+
+// That each package runs at all, and then that it runs well.
+void Resolution::add_machine() {
+    for (const Severity worst_allowed : {Severity::warning, Severity::note}) {
+        for (const char* part : machine_packages) {
+            const auto is_too_bad = [&](const Misfit& misfit) {
+                return misfit.part == part && misfit.problem.severity < worst_allowed;
+            };
+            for (std::size_t package = 0; package < packages.size(); ++package) {
+                CandidateSet misfits;
+                for (std::size_t at = 0; at < packages[package].candidates.size(); ++at)
+                    misfits[at] = std::ranges::any_of(packages[package].candidates[at].misfits, is_too_bad);
+                if (misfits.any()) add({package, index_of(part), {{misfits, {}}}}, {.rank = {Authority::machine}});
+            }
+        }
+    }
+}
+
+// The same search, with the machine before the rules that give way. What had lost already stays lost.
+void Resolution::give_way() {
+    RuleList ranked = outcome.kept;
+    append(ranked, outcome.unmet);
+    std::ranges::stable_sort(ranked, {}, [&](std::size_t rule) {
+        const Reason& reason = reasons[rule];
+        const bool stays = !reason.gives_way && holds(outcome.kept, rule);
+        return std::tuple(!stays && reason.rank.authority != Authority::machine, reason.rank, rule);
+    });
+    Resolver::Outcome relaxed = resolver.resolve(ranked);
+    const Picks picks = relaxed.best.back();
+    const bool is_whole =
+        frameworks(picks).size() >= frameworks(as_written).size() && picks[index_of(cuda_package)] != 0;
+    if (is_whole && badness(picks) < badness(as_written)) outcome = std::move(relaxed);
+}
+
+int Resolution::badness(const Picks& chosen) const {
+    const Problems problems = machine_problems(chosen);
+    return problems.empty() ? 0 : holds_error(problems) ? 2 : 1;
+}
+
+std::size_t Resolution::index_of(std::string_view package) const {
+    return static_cast<std::size_t>(std::ranges::find(packages, package, &PackageOptions::name) - packages.begin());
+}
+
+std::vector<std::size_t> Resolution::frameworks(const Picks& chosen) const {
+    std::vector<std::size_t> installed;
+    for (std::size_t package = 0; package < packages.size(); ++package) {
+        if (packages[package].framework != nullptr && chosen[package] != 0) installed.push_back(package);
+    }
+    return installed;
+}
+
+Problems Resolution::machine_problems(const Picks& chosen) const {
+    Problems problems;
+    bool any_shares = false;
+    for (const auto framework : frameworks(chosen)) {
+        const bool shares = shares_cuda(chosen, framework);
+        if (shares || !packages[framework].named_by.from_conda) append(problems, in(chosen, framework).problems());
+        any_shares = any_shares || shares;
+    }
+    if (!any_shares) append(problems, in(chosen, cuda_package).problems());
+    return problems;
+}
+
+}  // namespace cudaenv

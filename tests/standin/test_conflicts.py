@@ -1,0 +1,133 @@
+"""What `match` does with lines that cannot all be met, and what it calls a guess."""
+import json
+
+import pytest
+
+from support.machine import write
+
+
+def project(machine, files):
+    for name, text in files.items():
+        write(machine.work / name, text)
+
+
+CONFLICTS = [
+    ("torch==2.4.0", "torchvision==0.16.0", "torchvision 0.16.0 needs PyTorch 2.1"),
+    ("vllm==0.6.3", "xformers==0.0.20", "xformers 0.0.20 needs PyTorch 2.0.1"),
+    ("torch==2.4.0", "vllm>=0.20", "needs PyTorch 2.11"),
+    ("tensorflow==2.4.0", "cupy-cuda12x", "TensorFlow 2.4.0 needs CUDA 11.0"),
+    ("tensorflow==2.16.1", "onnxruntime-gpu==1.19.0", "ONNX Runtime 1.19.0 needs cuDNN 9"),
+    ("torch==2.1.0+cu118", "torchvision==0.16.0+cu121", "no one release of PyTorch"),
+]
+
+
+@pytest.mark.parametrize("first, second, reason", CONFLICTS)
+def test_a_conflict_is_refused_with_only_the_lines_that_cause_it(machine, first, second, reason):
+    typed = machine.run("match", first, second, status=1)
+    assert reason in typed.stderr and typed.stdout == ""
+    project(machine, {"requirements.txt": f"numpy\n{first}\ntorchaudio\n{second}\ntensorrt\n"})
+    for command in ("match", "sync"):
+        said = machine.run(command, status=1).stderr
+        assert f"line 2: {first}" in said and f"line 4: {second}" in said and reason in said
+        assert "torchaudio" not in said and "tensorrt" not in said
+    assert not (machine.work / ".cuda-version").exists()
+
+
+def test_two_files_that_need_different_packages_must_both_be_met(machine):
+    project(machine, {"requirements.txt": "tensorflow==2.4.0", "setup.py": "setup(install_requires=['cupy-cuda12x'])"})
+    assert "setup.py, line 1: cupy-cuda12x" in machine.run("match", status=1).stderr
+
+
+def test_a_stronger_file_overrules_another_on_the_same_framework_and_the_command_is_whole(machine):
+    project(machine, {"requirements.txt": "torch==2.4.0", "setup.py": "setup(install_requires=['torchvision==0.16'])"})
+    report = machine.json("match")
+    assert [each["lost_to"] for each in report["evidence"]] == [None, "requirements.txt, line 1"]
+    assert "0.16" not in report["choice"]["pip"]
+
+
+@pytest.mark.parametrize("python, torch", [("3.7", "2.4.0"), ("3.12", "1.8.0")])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".python-version": "{python}", "requirements.txt": "torch=={torch}"},
+        {"environment.yml": "dependencies:\n- python={python}\n- pip: [torch=={torch}]"},
+        {"environment.yml": "dependencies:\n- python={python}\n- pytorch={torch}"},
+        {"pyproject.toml": "[project]\nrequires-python = '=={python}.*'\ndependencies = ['torch=={torch}']"},
+    ],
+)
+def test_a_python_that_the_release_has_no_wheel_for_is_refused(machine, files, python, torch):
+    project(machine, {name: text.format(python=python, torch=torch) for name, text in files.items()})
+    assert f"PyTorch {torch} needs Python" in machine.run("match", status=1).stderr
+
+
+def test_an_images_python_is_only_preferred(machine):
+    project(machine, {"requirements.txt": "torch==1.8.0\n", "Dockerfile": "FROM python:3.12\n"})
+    assert machine.json("match")["choice"]["python"] == "3.9"
+
+
+def test_a_floor_holds_against_the_driver_and_no_way_out_breaks_it(machine):
+    result = machine.run("match", "torch", "vllm>=0.20", "--driver", "470", "--json")
+    assert json.loads(result.stdout)["choice"] is None
+    assert "update the driver" in result.stderr and "pip install" not in result.stderr
+    assert machine.json("match", "torch", "vllm>=0.9", "--driver", "550")["choice"]["pip"].endswith("/cu128")
+
+
+def test_the_machine_cannot_switch_a_line_off_by_choosing_another_python(machine):
+    project(machine, {"requirements.txt": "torch\ntorch==2.4.0 ; python_version < '3.13'\n"})
+    assert machine.json("match", "--gpu", "12.0")["choice"] is None
+
+
+@pytest.mark.parametrize("platform, cuda", [("linux-x86_64", "11.2"), ("linux-sbsa", "12.2"), ("windows-x86_64", "11.0")])
+def test_markers_are_read_for_the_platform_that_is_named(machine, platform, cuda):
+    releases = {"x86_64": "2.10.0", "aarch64": "2.15.0", "AMD64": "2.4.0"}
+    lines = [f"tensorflow=={release} ; platform_machine == '{name}'" for name, release in releases.items()]
+    project(machine, {"requirements.txt": "\n".join(lines)})
+    assert machine.json("sync", "--platform", platform, "--dry-run", status=None)["choice"]["cuda"] == cuda
+
+
+@pytest.mark.parametrize(
+    "words, cuda",
+    [(("cupy-cuda12x", "--gpu", "12.0"), "12.8"), (("torch==2.7.1", "--gpu", "12.0"), "12.8"), (("torch==2.4.0",), "12.1")],
+)
+def test_the_text_and_the_json_lead_with_one_answer(machine, words, cuda):
+    report = machine.json("match", *words)
+    assert report["choice"]["cuda"] == report["builds"][0]["cuda"] == cuda
+    text = machine.run("match", *words).stdout
+    assert f"CUDA {cuda}." in text.splitlines()[0]
+    assert text.split("cudaenv install ")[1].startswith(cuda)
+
+
+@pytest.mark.parametrize(
+    "files, word",
+    [
+        ({"README.md": "Needs CUDA 11.8.\n", "k.cu": ""}, "README.md, line 1"),
+        ({"requirements.txt": "torch==2.1.0", "Dockerfile": "FROM nvidia/cuda:11.8.0-devel"}, "Dockerfile, line 1"),
+        ({"requirements.txt": "torch==1.12.1", "Dockerfile": "FROM nvidia/cuda:11.7.1-devel"}, "nearest"),
+        ({"requirements.txt": "torch"}, "newest that cudaenv knows"),
+        ({"requirements.txt": "tensorflow-gpu>=1.6"}, "taken to mean"),
+        ({"requirements.txt": "torch==2.14.0\nvllm==0.99.0"}, "does not know the release"),
+        ({"requirements.txt": "torch==2.4.0\njax[cuda12]==9.0"}, "line 2 is left out"),
+        ({"requirements.txt": "torch==2.4.0\ntorchvision=>0.19"}, "line 2 is left out"),
+        ({"requirements.txt": "torch==2.4.0\ntorch ; python_version <> 3"}, "line 2 is left out"),
+        ({"requirements.txt": "torch", "README.md": "pip install torch==2.99"}, "README.md, line 1 is left out"),
+        ({"environment.yml": "dependencies: [cudatoolkit=10.1, tensorflow-gpu=2.4.1]"}, "is taken to exist"),
+    ],
+)
+def test_a_guess_is_called_a_guess(machine, files, word):
+    project(machine, files)
+    assert word in " ".join(machine.json("match")["guesses"])
+    assert any(line.startswith("guess: ") and word in line for line in machine.run("match").stdout.splitlines())
+
+
+def test_an_answer_from_the_files_that_install_the_project_is_no_guess(machine):
+    project(machine, {"requirements.txt": "torch==2.4.0\nnumpy=>1\n", "Dockerfile": "FROM nvidia/cuda:12.1.0-devel"})
+    assert machine.json("match")["guesses"] == []
+
+
+def test_a_row_with_doubt_warns_and_does_not_refuse(machine):
+    row = '[[dependent]]\npackage = "mine"\nfrom = "1"\nto = "1"\nframework = "PyTorch"\nneeds = "==2.0.*"\n'
+    file = write(machine.store / "registry.d/mine.toml", row)
+    machine.run("match", "torch==2.4.0", "mine==1.0", status=1)
+    write(file, row + 'doubt = "secondary"\n')
+    assert "mine==1.0 may not work with PyTorch 2.4.0" in machine.run("match", "torch==2.4.0", "mine==1.0").stderr
+    assert "torch==2.0" in machine.json("match", "torch", "mine==1.0")["choice"]["pip"]
