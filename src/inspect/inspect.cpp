@@ -11,11 +11,6 @@ namespace {
 
 using Series = std::vector<Version>;
 
-Series shared_by(Series left, const Series& right) {
-    std::erase_if(left, [&](const Version& series) { return !holds(right, series); });
-    return left;
-}
-
 // The build's own, then newer ones from the nearest, then older ones from the nearest. With no build, newest first.
 void put_best_first(Series& series, const Version& built) {
     std::ranges::sort(series, std::greater());
@@ -38,7 +33,8 @@ void add_conflict(Inspection& inspection, const std::string& what) {
 // Returns false, and leaves `needs` as it is, when the two cannot both be met.
 bool narrow_cuda(Needs& needs, const Series& series) {
     if (series.empty()) return true;
-    const Series both = needs.cuda.empty() ? series : shared_by(needs.cuda, series);
+    Series both = needs.cuda.empty() ? series : needs.cuda;
+    std::erase_if(both, [&](const Version& one) { return !holds(series, one); });
     if (!both.empty()) needs.cuda = both;
     return !both.empty();
 }

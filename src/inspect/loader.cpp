@@ -66,37 +66,6 @@ std::map<std::string, Strings> parse_loader_cache(std::string_view bytes) {
     return files;
 }
 
-SystemLibraries::SystemLibraries(Path root) : root_(std::move(root)) {
-    cache_ = parse_loader_cache(read_file(root_ / "etc/ld.so.cache").value_or(""));
-    Paths seen;
-    if (cache_.empty()) read_configuration(root_ / "etc/ld.so.conf", seen);
-    for (const char* pattern : {"lib/*-linux-gnu*", "usr/lib/*-linux-gnu*", "lib64", "usr/lib64", "lib", "usr/lib"})
-        append(folders_, find_paths(root_, pattern));
-}
-
-void SystemLibraries::read_configuration(const Path& file, Paths& seen) {
-    if (!is_file(file) || holds(seen, real_path(file))) return;
-    seen.push_back(real_path(file));
-    for (const auto& whole_line : split_lines(read_file(file).value_or(""))) {
-        const std::string line(trim(before(whole_line, "#")));
-        if (line.starts_with('/')) folders_.push_back(root_ / Path(line).relative_path());
-        if (!line.starts_with("include")) continue;
-        const std::string_view pattern = trim(after(line, "include"));
-        for (const auto& included :
-             pattern.starts_with('/') ? find_paths(root_, pattern.substr(1)) : find_paths(file.parent_path(), pattern))
-            read_configuration(included, seen);
-    }
-}
-
-Paths SystemLibraries::candidates(const std::string& name) const {
-    Paths files;
-    if (const auto cached = cache_.find(name); cached != cache_.end()) {
-        for (const auto& file : cached->second) files.push_back(root_ / Path(file).relative_path());
-    }
-    for (const auto& folder : folders_) files.push_back(folder / name);
-    return files;
-}
-
 const LibraryName* LibraryNames::identify(const std::string& name) {
     const auto [entry, is_new] = answers_.try_emplace(name);
     std::optional<LibraryName>& answer = entry->second;
@@ -113,7 +82,29 @@ bool LibraryNames::is_selectable(const std::string& name) {
     return identify(name) != nullptr && !is_from(name, LibraryName::Supplier::driver);
 }
 
-Loader::Loader(const Variables& variables) : variables_(variables), system_(system_root(variables)) {}
+Loader::Loader(const Variables& variables)
+    : variables_(variables),
+      root_(system_root(variables)),
+      cache_(parse_loader_cache(read_file(root_ / "etc/ld.so.cache").value_or(""))) {
+    Paths seen;
+    if (cache_.empty()) read_configuration(root_ / "etc/ld.so.conf", seen);
+    for (const char* pattern : {"lib/*-linux-gnu*", "usr/lib/*-linux-gnu*", "lib64", "usr/lib64", "lib", "usr/lib"})
+        append(folders_, find_paths(root_, pattern));
+}
+
+void Loader::read_configuration(const Path& file, Paths& seen) {
+    if (!is_file(file) || holds(seen, real_path(file))) return;
+    seen.push_back(real_path(file));
+    for (const auto& whole_line : split_lines(read_file(file).value_or(""))) {
+        const std::string line(trim(before(whole_line, "#")));
+        if (line.starts_with('/')) folders_.push_back(root_ / Path(line).relative_path());
+        if (!line.starts_with("include")) continue;
+        const std::string_view pattern = trim(after(line, "include"));
+        for (const auto& included :
+             pattern.starts_with('/') ? find_paths(root_, pattern.substr(1)) : find_paths(file.parent_path(), pattern))
+            read_configuration(included, seen);
+    }
+}
 
 const Binary* Loader::binary(const Path& file) {
     const auto [entry, is_new] = binaries_.try_emplace(file.string());
@@ -121,7 +112,7 @@ const Binary* Loader::binary(const Path& file) {
     try {
         if (is_new) binary = read_binary(file);
     } catch (const Error&) {
-        return nullptr;
+        damaged_.push_back(file);
     }
     return binary ? &*binary : nullptr;
 }
@@ -147,12 +138,15 @@ Paths Loader::linux_candidates(const std::string& name, const Module& asking) co
         for (const auto& entry : variables_.entries("LD_LIBRARY_PATH")) files.push_back(Path(entry) / name);
     }
     append(files, runpath_files(name, asking, Entries::all));
-    append(files, system_.candidates(name));
+    if (const auto cached = cache_.find(name); cached != cache_.end()) {
+        for (const auto& file : cached->second) files.push_back(root_ / Path(file).relative_path());
+    }
+    for (const auto& folder : folders_) files.push_back(folder / name);
     return files;
 }
 
 Paths Loader::windows_folders(const Module& asking, const DllSearch& search) const {
-    const Path windows = system_root(variables_) / "Windows";
+    const Path windows = root_ / "Windows";
     Paths folders{opened_folder(asking)};
     append(folders, search.added);
     folders.push_back(windows / (asking.binary.wide ? "System32" : "SysWOW64"));

@@ -12,22 +12,6 @@ namespace cudaenv {
 // The files that glibc's ld.so.cache lists for each name, in its order. Empty for any other format.
 std::map<std::string, Strings> parse_loader_cache(std::string_view bytes);
 
-// Where Linux's loader looks last: its cache (or ld.so.conf, where there is none), then its default folders.
-class SystemLibraries {
-public:
-    explicit SystemLibraries(Path root);
-
-    // In order. They need not exist.
-    Paths candidates(const std::string& name) const;
-
-private:
-    void read_configuration(const Path& file, Paths& seen);
-
-    Path root_;
-    std::map<std::string, Strings> cache_;
-    Paths folders_;
-};
-
 // identify_library(), with each answer remembered.
 class LibraryNames {
 public:
@@ -70,15 +54,22 @@ public:
 
     // Null when it is no binary, or a damaged one.
     const Binary* binary(const Path& file);
+    // Whether binary() has found that it starts as one, and cannot be read as one.
+    bool is_damaged(const Path& file) const { return holds(damaged_, file); }
 
 private:
+    void read_configuration(const Path& file, Paths& seen);
     Paths linux_candidates(const std::string& name, const Module& asking) const;
     Paths windows_folders(const Module& asking, const DllSearch& search) const;
     Paths dlls_in(const Paths& folders, const std::string& name);
     Path first_loadable(const Paths& candidates, const Binary& asking);
 
     const Variables& variables_;
-    SystemLibraries system_;
+    Path root_;
+    // Where Linux's loader looks last: its cache (or ld.so.conf, where there is none), then its default folders.
+    std::map<std::string, Strings> cache_;
+    Paths folders_;
+    Paths damaged_;
     std::map<std::string, std::optional<Binary>> binaries_;
     std::map<std::string, Strings> listings_;
 };

@@ -27,33 +27,6 @@ bool python_ignores_path(const Imports& imports) {
     });
 }
 
-DllSearch dll_search(const Inspected& target, const PythonPackage& package, const Imports& imports,
-                     const Variables& variables) {
-    // A wheel has no Python yet, which could have been linked.
-    DllSearch search{.uses_path = target.kind == Inspected::Kind::wheel || !python_ignores_path(imports) ||
-                                  is_linked(target.python)};
-    if (!target.python.program.empty()) search.added.push_back(target.python.program.parent_path());
-    const Path toolkit = variables.get("CUDA_PATH");
-    if (package.facts.flag("adds_cuda_path") && !toolkit.empty())
-        append(search.added, {toolkit / "bin", below(toolkit, "bin/x64")});
-    return search;
-}
-
-// torchvision links torch, which has loaded its CUDA by then.
-Strings suppliers_of(const Inspected& target, const PythonPackage& package, const Imports& imports,
-                     LibraryNames& names) {
-    Strings suppliers;
-    for (const auto& name : imports) {
-        const auto copy = target.copies.find(lower(name));
-        if (copy == target.copies.end() || names.identify(name) != nullptr) continue;
-        const std::string& owner = copy->second.package;
-        if (!owner.empty() && owner != package.name) add_once(suppliers, owner);
-    }
-    if (!suppliers.empty() || package.facts.flag("finds_wheels") || package.record.prefers_wheels)
-        suppliers.emplace_back(nvidia_package);
-    return suppliers;
-}
-
 // A record that gives only the major stands for that major's last release, whose names most of its minors share.
 Version series_of(const BuildRecord& record, const Knowledge& knowledge) {
     Version found = record.cuda;
@@ -61,85 +34,6 @@ Version series_of(const BuildRecord& record, const Knowledge& knowledge) {
         if (series.starts_with(record.cuda)) found = series;
     }
     return found;
-}
-
-Strings opened_names(const PythonPackage& package, const Imports& imports, const System& system, LibraryNames& names) {
-    const BuildRecord& record = package.record;
-    if (record.cuda.empty() || !package.facts.has("opens")) return {};
-    const auto is_toolkits = [&](const std::string& name) {
-        return names.is_from(name, LibraryName::Supplier::toolkit);
-    };
-    Strings opened{system.driver_library};
-    if (std::ranges::none_of(imports, is_toolkits)) {
-        const Version series = series_of(record, names.knowledge());
-        for (const auto& component : package.facts.texts("opens")) {
-            const Version last = Version::leading(package.facts["opens_until"].text_or(component));
-            if (last.empty() || series[0] <= last[0])
-                opened.push_back(library_file_name(names.knowledge(), component, series, system));
-        }
-    }
-    const Version cudnn = record.with.get(cudnn_name);
-    const auto is_cudnns = [](const std::string& name) { return cudnn_kind().owns(name); };
-    if (!cudnn.empty() && std::ranges::none_of(imports, is_cudnns))
-        opened.push_back(system.library_file("cudnn", cudnn.first(1).text()));
-    std::erase(opened, "");
-    return opened;
-}
-
-bool is_damaged(const Path& file) {
-    try {
-        read_binary(file);
-    } catch (const Error&) {
-        return true;
-    }
-    return false;
-}
-
-// What a package and its Python do about libraries, beyond what the loader does.
-struct PackageLoading {
-    bool windows = false;
-    bool uses_cuda = false;
-    DllSearch search;
-    Strings suppliers;  // the other packages whose copies of NVIDIA's libraries it gets
-    Strings opens;      // what it loads by name while it runs
-    Path opener;        // the file that does so
-    Binary opener_binary;
-    Paths damaged;  // those of its files that start as a binary and cannot be read as one
-};
-
-PackageLoading loading_of(const Inspected& target, const PythonPackage& package, const Variables& variables,
-                          Loader& loader, LibraryNames& names) {
-    PackageLoading loading{.opener = package.record.file};
-    std::optional<Binary> opener;
-    Imports imports;
-    for (const auto& file : package.libraries) {
-        if (target.kind != Inspected::Kind::binary && names.identify(name_of(file)) != nullptr) continue;
-        const Binary* binary = loader.binary(file);
-        if (binary == nullptr) {
-            if (is_damaged(file)) loading.damaged.push_back(file);
-            continue;
-        }
-        imports.insert(binary->needed.begin(), binary->needed.end());
-        imports.insert(binary->delayed.begin(), binary->delayed.end());
-        if (!opener) opener = Binary{.windows = binary->windows, .wide = binary->wide, .machine = binary->machine};
-        const Strings openers = package.facts.texts("opened_by");
-        const auto rank_of = [&](const Path& one) {
-            return std::ranges::find_if(
-                openers, [&](const std::string& pattern) { return matches_pattern(pattern, name_of(one)); });
-        };
-        if (rank_of(file) >= rank_of(loading.opener)) continue;
-        loading.opener = file;
-        opener = *binary;
-    }
-    loading.opener_binary = opener.value_or(Binary{.windows = package.record.windows || on_windows});
-    loading.windows = loading.opener_binary.windows;
-    loading.uses_cuda = package.name != nvidia_package && std::ranges::any_of(imports, [&](const std::string& name) {
-                            return names.identify(name) != nullptr;
-                        });
-    loading.search = dll_search(target, package, imports, variables);
-    loading.suppliers = suppliers_of(target, package, imports, names);
-    loading.opens = opened_names(package, imports, loading.windows ? windows_system : linux_system, names);
-    return loading;
 }
 
 // One name that a file asks for.
@@ -153,17 +47,19 @@ struct Import {
 // Loads breadth first, as the loaders do: a name that is loaded already is not looked for again.
 class Process {
 public:
-    Process(const Inspected& target, const PythonPackage& package, PackageLoading loading, Loader& loader,
-            LibraryNames& names)
+    Process(const Inspected& target, const PythonPackage& package, Loader& loader, LibraryNames& names)
         : target_(target),
           package_(package),
-          loading_(std::move(loading)),
           loader_(loader),
           names_(names),
           always_there_(names.knowledge().texts("inspect", "system_library", "always")),
           usually_there_(names.knowledge().texts("inspect", "system_library", "usual")) {}
 
-    Trace run() {
+    Trace run(const Variables& variables) {
+        read_modules();
+        if (target_.kind == Inspected::Kind::environment && package_.facts.is_null() && !uses_cuda()) return {};
+        set_dll_search(variables);
+        find_suppliers();
         const Path program = real_path(target_.python.program);
         const Binary* python = target_.python.program.empty() ? nullptr : loader_.binary(program);
         if (python != nullptr && !python->windows) python_ = &modules_.emplace_back(Module{program, *python});
@@ -177,14 +73,87 @@ public:
     }
 
 private:
-    std::string key(const std::string& name) const { return loading_.windows ? lower(name) : name; }
+    bool is_windows() const { return opener_.binary.windows; }
+    std::string key(const std::string& name) const { return is_windows() ? lower(name) : name; }
+
+    // A copy of one of NVIDIA's libraries counts only when something asks for it.
+    bool is_mere_copy(const Path& file) {
+        return target_.kind != Inspected::Kind::binary && names_.identify(name_of(file)) != nullptr;
+    }
+
+    void read_modules() {
+        const Strings openers = package_.facts.texts("opened_by");
+        const auto rank_of = [&](const Path& one) {
+            return std::ranges::find_if(
+                openers, [&](const std::string& pattern) { return matches_pattern(pattern, name_of(one)); });
+        };
+        bool is_first = true;
+        for (const auto& file : package_.libraries) {
+            const Binary* binary = is_mere_copy(file) ? nullptr : loader_.binary(file);
+            if (binary == nullptr) continue;
+            imports_.insert(binary->needed.begin(), binary->needed.end());
+            imports_.insert(binary->delayed.begin(), binary->delayed.end());
+            if (std::exchange(is_first, false))
+                opener_.binary = {.windows = binary->windows, .wide = binary->wide, .machine = binary->machine};
+            if (rank_of(file) < rank_of(opener_.file)) opener_ = {file, *binary};
+        }
+    }
+
+    bool uses_cuda() {
+        return package_.name != nvidia_package &&
+               std::ranges::any_of(imports_, [&](const auto& name) { return names_.identify(name) != nullptr; });
+    }
+
+    void set_dll_search(const Variables& variables) {
+        // A wheel has no Python yet, which could have been linked.
+        search_.uses_path =
+            target_.kind == Inspected::Kind::wheel || !python_ignores_path(imports_) || is_linked(target_.python);
+        if (!target_.python.program.empty()) search_.added.push_back(target_.python.program.parent_path());
+        const Path toolkit = variables.get("CUDA_PATH");
+        if (package_.facts.flag("adds_cuda_path") && !toolkit.empty())
+            append(search_.added, {toolkit / "bin", below(toolkit, "bin/x64")});
+    }
+
+    // torchvision links torch, which has loaded its CUDA by then.
+    void find_suppliers() {
+        for (const auto& name : imports_) {
+            const auto copy = target_.copies.find(lower(name));
+            if (copy == target_.copies.end() || names_.identify(name) != nullptr) continue;
+            const std::string& owner = copy->second.package;
+            if (!owner.empty() && owner != package_.name) add_once(suppliers_, owner);
+        }
+        if (!suppliers_.empty() || package_.facts.flag("finds_wheels") || package_.record.prefers_wheels)
+            suppliers_.emplace_back(nvidia_package);
+    }
+
+    // What it loads by name while it runs.
+    Strings opened_names() {
+        const System& system = is_windows() ? windows_system : linux_system;
+        const auto is_toolkits = [&](const std::string& name) {
+            return names_.is_from(name, LibraryName::Supplier::toolkit);
+        };
+        Strings opened{system.driver_library};
+        if (std::ranges::none_of(imports_, is_toolkits)) {
+            const Version series = series_of(package_.record, names_.knowledge());
+            for (const auto& component : package_.facts.texts("opens")) {
+                const Version last = Version::leading(package_.facts["opens_until"].text_or(component));
+                if (last.empty() || series[0] <= last[0])
+                    opened.push_back(library_file_name(names_.knowledge(), component, series, system));
+            }
+        }
+        const Version cudnn = package_.record.with.get(cudnn_name);
+        const auto is_cudnns = [](const std::string& name) { return cudnn_kind().owns(name); };
+        if (!cudnn.empty() && std::ranges::none_of(imports_, is_cudnns))
+            opened.push_back(system.library_file("cudnn", cudnn.first(1).text()));
+        std::erase(opened, "");
+        return opened;
+    }
 
     void open(const Path& file, bool optional) {
-        // A copy of one of NVIDIA's libraries counts only when something asks for it.
-        if (target_.kind != Inspected::Kind::binary && names_.identify(name_of(file)) != nullptr) return;
+        if (is_mere_copy(file)) return;
         const Binary* binary = loader_.binary(file);
         if (binary == nullptr) {
-            if (!optional && holds(loading_.damaged, file)) report_damage(file);
+            if (!optional && loader_.is_damaged(file)) report_damage(file);
             return;
         }
         if (!native_) native_ = check_platform(file);
@@ -202,11 +171,11 @@ private:
     }
 
     void open_by_name() {
-        if (loading_.opens.empty()) return;
-        const Module* asking = &modules_.emplace_back(Module{loading_.opener, loading_.opener_binary, python_});
-        if (!native_) native_ = loading_.windows == on_windows;
+        if (package_.record.cuda.empty() || !package_.facts.has("opens")) return;
+        opener_.parent = python_;
+        if (!native_) native_ = is_windows() == on_windows;
         // With no driver it starts all the same, on the CPU.
-        for (const auto& name : loading_.opens) waiting_.push_back({name, asking, !names_.is_selectable(name), true});
+        for (const auto& name : opened_names()) waiting_.push_back({name, &opener_, !names_.is_selectable(name), true});
         drain();
     }
 
@@ -252,15 +221,14 @@ private:
 
     // Packages load their own copies by full path: on Windows first, and on Linux most when the search has failed.
     Path choose(const Import& import, const Path& own) {
-        if ((loading_.windows || package_.record.prefers_wheels) && !own.empty()) return own;
-        const Path file =
-            loader_.find(import.name, *import.asking, import.while_running ? DllSearch() : loading_.search);
+        if ((is_windows() || package_.record.prefers_wheels) && !own.empty()) return own;
+        const Path file = loader_.find(import.name, *import.asking, import.while_running ? DllSearch() : search_);
         return file.empty() ? own : file;
     }
 
     bool can_use(const OwnCopy& copy, bool is_nvidias) const {
         if (!is_nvidias || copy.package.empty() || copy.package == package_.name) return true;
-        return holds(loading_.suppliers, copy.package);
+        return holds(suppliers_, copy.package);
     }
 
     Path own_copy(const std::string& name) {
@@ -295,7 +263,7 @@ private:
         const bool may_come_with_pip = target_.has_requirements && names_.identify(name) == nullptr;
         add_dependency(trace_.dependencies,
                        {name, State::missing, {}, {}, tidy(import.asking->file), import.optional || may_come_with_pip});
-        if (!loading_.search.uses_path && !loader_.find(name, *import.asking, {}).empty())
+        if (!search_.uses_path && !loader_.find(name, *import.asking, {}).empty())
             add_once(
                 trace_.notes,
                 std::string("PATH has a missing DLL, but Python 3.8 and later ignore PATH; `cudaenv link` fixes that"));
@@ -324,11 +292,16 @@ private:
 
     const Inspected& target_;
     const PythonPackage& package_;
-    PackageLoading loading_;
     Loader& loader_;
     LibraryNames& names_;
     Strings always_there_;
     Strings usually_there_;
+
+    Imports imports_;
+    DllSearch search_;
+    Strings suppliers_;  // the other packages whose copies of NVIDIA's libraries it gets
+    // The file that loads libraries by name. With none, the build record stands for it.
+    Module opener_{package_.record.file, {.windows = package_.record.windows || on_windows}};
 
     std::optional<bool> native_;
     const Module* python_ = nullptr;
@@ -354,9 +327,7 @@ void add_dependency(std::vector<Dependency>& dependencies, const Dependency& dep
 
 Trace trace_package(const Inspected& target, const PythonPackage& package, const Variables& variables, Loader& loader,
                     LibraryNames& names) {
-    PackageLoading loading = loading_of(target, package, variables, loader, names);
-    if (target.kind == Inspected::Kind::environment && !loading.uses_cuda && package.facts.is_null()) return {};
-    return Process(target, package, std::move(loading), loader, names).run();
+    return Process(target, package, loader, names).run(variables);
 }
 
 }  // namespace cudaenv
