@@ -1,7 +1,6 @@
 #include "cli/parser.hpp"
 #include "platform/messages.hpp"
 #include "platform/terminal.hpp"
-#include "select/desktop.hpp"
 #include "shell/hook.hpp"
 #include "store/transaction.hpp"
 
@@ -48,10 +47,7 @@ int run(Context& context) {
     if (command == nullptr) throw unknown_command(commands, words);
     const Arguments arguments = parse_arguments(*command, words);
     catch_interrupts();
-    if (command->clears_debris()) {
-        clear_debris(context.store());
-        renew_outdated_desktop(context);
-    }
+    if (command->clears_debris()) clear_debris(context.store());
     if (command->needs_store && command->group != Group::hidden) warn_of_unknown_keys(context);
     return command->run(context, arguments);
 }

@@ -11,7 +11,7 @@ namespace {
 bool has_its_own_library(const Companion& build, const CompanionFiles& files) {
     if (files.library.empty()) return false;
     const Path place = real_path(files.library).lexically_relative(real_path(build.root));
-    return !build.is_isolated() || inventory_of_tree(build.root).is_ours(place.generic_string());
+    return !build.is_isolated() || Inventory::recorded_in(build.root).is_ours(place.generic_string());
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ struct StagedBuild {
 };
 
 bool repair(const Context& context, const Companion& entry, const StagedBuild& staged, Kinship kinship) {
-    if (kinship != Kinship::same && inventory_of_tree(entry.root).is_whole()) {
+    if (kinship != Kinship::same && Inventory::recorded_in(entry.root).is_whole()) {
         warn(fmt::format("{} is registered already, from a download with other files, and stays as it is",
                          entry.title()),
              {by_running(entry.command_to("remove"), "to make room for this one")});

@@ -85,7 +85,7 @@ void arrange_tree(const CompanionBuild& build, const Path& tree, const Path& scr
 
 bool restore_files(const Store& store, const Path& fresh, const Path& tree, Kinship kinship) {
     const Inventory recorded = Inventory::recorded_in(tree);
-    Inventory inventory = inventory_of_tree(tree);
+    Inventory inventory = recorded;
     Strings places = places_in(fresh);
     // Files before links, and each link after its target, so that a link that has just been fixed is left alone.
     std::ranges::sort(places, std::greater(),

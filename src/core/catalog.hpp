@@ -17,7 +17,6 @@ struct Toolkit {
     bool compiler = false;
     bool headers = false;
     bool math_libraries = false;
-    bool examined = true;         // false for an entry of the first release, which has neither of those two
     bool in_environment = false;  // scan found it inside a conda or Python environment
     bool from_site = false;
 

@@ -81,12 +81,8 @@ Spec Spec::parse(std::string_view typed) {
                          "a version such as 12.4, a name from `cudaenv list`, latest or system");
 }
 
-bool is_format_1_key(std::string_view key) {
-    return key == "cuda" || key == "library-path" || is_cudnn(key);
-}
-
 bool is_fixed_key(std::string_view key) {
-    return is_format_1_key(key) || key == "gcc" || key == "arch";
+    return key == "cuda" || key == "library-path" || is_cudnn(key) || key == "gcc" || key == "arch";
 }
 
 void Choice::set(const std::string& key, std::string_view value) {

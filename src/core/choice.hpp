@@ -16,8 +16,7 @@ struct Spec {
     bool operator==(const Spec&) const = default;
 };
 
-// A companion is a library that joins a toolkit. cuDNN is the one that is selected without being named, and the one
-// that format 1 of the store and the lock can hold.
+// A companion is a library that joins a toolkit. cuDNN is the one that is selected without being named.
 inline constexpr const char* cudnn_name = "cuDNN";
 
 inline bool is_cudnn(std::string_view name) {
@@ -58,9 +57,7 @@ struct Choice {
     bool operator==(const Choice&) const = default;
 };
 
-// The keys that format 1 has.
-bool is_format_1_key(std::string_view key);
-// Those, and all others that need no row in the registry.
+// The keys that need no row in the registry.
 bool is_fixed_key(std::string_view key);
 
 enum class Origin { argument, shell, project, environment, global, site, system };

@@ -6,6 +6,7 @@
 namespace cudaenv {
 namespace {
 
+// Format 1 is a part of this one, so the same code reads both.
 constexpr std::int64_t newest_format = 2;
 
 Version version_from(const Value& value) {
@@ -28,13 +29,12 @@ LockFile::Entry read_entry(const Value& row) {
     return entry;
 }
 
-// Format 1 has only cuDNN.
-Versions companions_in(const Value& table, std::int64_t format) {
+Versions companions_in(const Value& table) {
     Versions versions;
     for (std::size_t at = 0; at < table.keys().size(); ++at) {
         const std::string& key = table.keys()[at];
         if (is_cudnn(key)) versions[cudnn_name] = version_from(table.items()[at]);
-        if (format > 1 && !is_fixed_key(key) && key != "profile" && is_valid_name(key))
+        if (!is_fixed_key(key) && key != "profile" && is_valid_name(key))
             versions[key] = version_from(table.items()[at]);
     }
     return versions;
@@ -54,9 +54,7 @@ bool is_plain_path(std::string_view path) {
 }
 
 bool is_checksum(std::string_view kind, std::string_view hex) {
-    const std::size_t digits = kind == "sha256" ? 64 : 32;
-    return (kind == "sha256" || kind == "md5") && hex.size() == digits &&
-           hex.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+    return (kind == "sha256" && is_hexadecimal(hex, 64)) || (kind == "md5" && is_hexadecimal(hex, 32));
 }
 
 bool LockFile::agrees_with(const Choice& pin) const {
@@ -86,9 +84,9 @@ LockFile parse_lock_file(std::string_view bytes, const std::string& file) {
     for (const char* table : {"pin", "release"}) {
         if (!document[table].has("cuda")) throw document.mistake(fmt::format("[{}] has no cuda", table));
     }
-    LockFile lock{.pinned_companions = companions_in(document["pin"], format),
+    LockFile lock{.pinned_companions = companions_in(document["pin"]),
                   .toolkit = version_from(document["release"]["cuda"]),
-                  .companions = companions_in(document["release"], format),
+                  .companions = companions_in(document["release"]),
                   .profile = document["release"].text_or("profile", "default")};
     lock.pinned_toolkit = document["pin"].text("cuda") == "latest"
                               ? Spec::parse("latest")
@@ -118,13 +116,11 @@ std::string format_lock_file(const LockFile& lock) {
     }
     Value release = table_of(lock.toolkit.text(), lock.companions);
     release.set("profile", lock.profile);
-    const auto beyond_cudnn = [](const Versions& versions) { return versions.size() > versions.count(cudnn_name); };
     return "# Written by `cudaenv lock`. Commit it beside .cuda-version.\n" +
-           to_toml(Value::object(
-               {{"format", std::int64_t{beyond_cudnn(lock.companions) || beyond_cudnn(lock.pinned_companions) ? 2 : 1}},
-                {"pin", table_of(lock.pinned_toolkit.text, lock.pinned_companions)},
-                {"release", release},
-                {"file", files}}));
+           to_toml(Value::object({{"format", newest_format},
+                                  {"pin", table_of(lock.pinned_toolkit.text, lock.pinned_companions)},
+                                  {"release", release},
+                                  {"file", files}}));
 }
 
 }  // namespace cudaenv

@@ -41,7 +41,7 @@ void write_state(const DesktopState& state) {
 // Every variable that a plan can touch, under the spelling that Windows gives it.
 Strings planned_names(const Knowledge& knowledge) {
     const Plan fullest = plan_environment({.root = "root", .host_compiler = "compiler", .compiler = true}, {}, {});
-    // The first release wrote the last two.
+    // No plan here has the last two, but a stored receipt may.
     Strings names{"Path", receipt_variable, "INCLUDE", "LIB"};
     for (const auto& [name, value] : fullest.values) names.push_back(name);
     for (const auto& variable : knowledge.texts("companions", "companion", "variables"))
@@ -158,16 +158,6 @@ void publish_global_choice(const Context& context) {
 
 void renew_published_choice(const Context& context) {
     if (read_state().store == context.store().root.string()) update_desktop(context, Setup::keep);
-}
-
-void renew_outdated_desktop(const Context& context) {
-    const auto extends_include = [](const Strings& record) { return holds(record, "INCLUDE") || holds(record, "LIB"); };
-    try {
-        if (std::ranges::any_of(unpack_records(read_state().choice_receipt), extends_include))
-            renew_published_choice(context);
-    } catch (const Error&) {
-        throw_if_interrupted();  // the command itself reports a damaged store
-    }
 }
 
 bool undo_desktop(const Context& context) {

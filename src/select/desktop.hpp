@@ -16,8 +16,6 @@ void publish_global_choice(const Context& context);
 // After entries have changed. Only if this store's choice was published.
 void renew_published_choice(const Context& context);
 
-// Takes out the INCLUDE and LIB that the first release wrote.
-void renew_outdated_desktop(const Context& context);
 // Puts back what was there before. False when there was nothing to undo.
 bool undo_desktop(const Context& context);
 

@@ -1,6 +1,5 @@
 #include "store/catalog_cache.hpp"
 
-#include "discover/recognise.hpp"
 #include "platform/files.hpp"
 #include "platform/host.hpp"
 #include "store/cached_fields.hpp"
@@ -32,20 +31,6 @@ void companion_fields(auto& build, auto field) {
     field("root", build.root);
     field("folder", build.folders);
     field("platform", build.platform);
-}
-
-// The first release, which may still share this store, does not record what a toolkit holds.
-void examine_old_entries(Catalog& catalog) {
-    const Knowledge built_in;
-    for (auto& toolkit : catalog.toolkits) {
-        const auto is_rival = [&](const Toolkit& other) { return other.version.first(2) == toolkit.version.first(2); };
-        if (toolkit.examined) continue;
-        // Only a choice between two of one CUDA depends on it, and a read-only store comes here at every call.
-        const bool matters = std::ranges::count_if(catalog.toolkits, is_rival) > 1;
-        const auto layout = matters ? read_layout(toolkit.root, built_in) : std::nullopt;
-        toolkit.headers = layout ? has_headers(*layout) : toolkit.compiler;
-        toolkit.math_libraries = layout && missing_math_libraries(*layout, built_in).empty();
-    }
 }
 
 Path copy_in(const Store& store) {
@@ -97,7 +82,6 @@ CachedCatalog read_cached_catalog(const Store& store) {
     const Strings key{build_id(), host_platform(), store.root.string(), quick_hash(*bytes)};
     if (auto copy = read_copy(store, key)) return {std::move(*copy)};
     CachedCatalog read{parse_catalog(*bytes, store)};
-    examine_old_entries(read.catalog);
     read.renewal = pack_catalog(read.catalog, key);
     return read;
 }

@@ -2,11 +2,12 @@
 
 #include "knowledge/knowledge.hpp"
 #include "platform/files.hpp"
+#include "store/upgrade.hpp"
 
 namespace cudaenv {
 namespace {
 
-// Format 2 adds [[library]], and other keys in [global]. It is written only for a store that has those.
+// Format 1 is a part of this one, so the same code reads both.
 constexpr std::int64_t newest_format = 2;
 
 Version required_version(const Value& row, std::string_view key) {
@@ -43,19 +44,20 @@ Toolkit read_toolkit(const Value& row, const Store& store) {
     // The name becomes a folder under views/.
     if (!is_valid_name(row.text("name")))
         throw row["name"].mistake("a name holds only letters, digits, '.', '-' and '_'");
-    return {.name = row.text("name"),
-            .version = required_version(row, "version"),
-            .nvcc_version = version_in(row, "nvcc"),
-            .evidence = row.text_or("evidence"),
-            .root = read_root(row, store),
-            .layout = row.text_or("layout", "nvidia"),
-            .platform = lower(row.text_or("platform", host_platform())),
-            .host_compiler = row.text_or("host-compiler"),
-            .compiler = row.flag("compiler"),
-            .headers = row.flag("headers"),
-            .math_libraries = row.flag("math-libraries"),
-            .examined = row.has("headers"),
-            .in_environment = row.flag("in-environment")};
+    Toolkit toolkit{.name = row.text("name"),
+                    .version = required_version(row, "version"),
+                    .nvcc_version = version_in(row, "nvcc"),
+                    .evidence = row.text_or("evidence"),
+                    .root = read_root(row, store),
+                    .layout = row.text_or("layout", "nvidia"),
+                    .platform = lower(row.text_or("platform", host_platform())),
+                    .host_compiler = row.text_or("host-compiler"),
+                    .compiler = row.flag("compiler"),
+                    .headers = row.flag("headers"),
+                    .math_libraries = row.flag("math-libraries"),
+                    .in_environment = row.flag("in-environment")};
+    if (!row.has("headers")) upgrade_entry(toolkit);
+    return toolkit;
 }
 
 Value write_toolkit(const Toolkit& toolkit, const Store& store) {
@@ -68,8 +70,8 @@ Value write_toolkit(const Toolkit& toolkit, const Store& store) {
                           {"platform", toolkit.platform},
                           {"host-compiler", text_or_null(toolkit.host_compiler.string())},
                           {"compiler", toolkit.compiler},
-                          {"headers", toolkit.examined ? Value(toolkit.headers) : Value()},
-                          {"math-libraries", toolkit.examined ? Value(toolkit.math_libraries) : Value()},
+                          {"headers", toolkit.headers},
+                          {"math-libraries", toolkit.math_libraries},
                           {"in-environment", toolkit.in_environment ? Value(true) : Value()}});
 }
 
@@ -92,12 +94,9 @@ Value write_companion(const Companion& build, const Store& store) {
                           {"platform", build.platform}});
 }
 
-Choice read_choice(const Value& row, std::int64_t format) {
+Choice read_choice(const Value& row) {
     Choice choice{parse_at(row, "cuda", Spec::parse)};
-    for (const auto& key : row.keys()) {
-        if (format > 1 || is_format_1_key(key))
-            parse_at(row, key, [&](const std::string& value) { choice.set(key, value); });
-    }
+    for (const auto& key : row.keys()) parse_at(row, key, [&](const std::string& value) { choice.set(key, value); });
     return choice;
 }
 
@@ -119,7 +118,7 @@ Catalog read_entries(const Value& document, const Store& store) {
     for (const auto& row : document.rows("cudnn")) catalog.companions.push_back(read_companion(cudnn_name, row, store));
     for (const auto& row : document.rows("library"))
         catalog.companions.push_back(read_companion(row.text("name"), row, store));
-    if (document.has("global")) catalog.global = read_choice(document["global"], document.number("format"));
+    if (document.has("global")) catalog.global = read_choice(document["global"]);
     return catalog;
 }
 
@@ -147,10 +146,8 @@ std::string format_catalog(const Catalog& catalog, const Store& store) {
     Value libraries = Value::list();
     for (const auto& build : catalog.companions)
         (is_cudnn(build.name) ? cudnn : libraries).add(write_companion(build, store));
-    const Value global = catalog.global ? write_choice(*catalog.global) : Value();
-    const bool is_format_1 = libraries.items().empty() && std::ranges::all_of(global.keys(), is_format_1_key);
-    return to_toml(Value::object({{"format", is_format_1 ? 1 : newest_format},
-                                  {"global", global},
+    return to_toml(Value::object({{"format", newest_format},
+                                  {"global", catalog.global ? write_choice(*catalog.global) : Value()},
                                   {"toolkit", toolkits},
                                   {"cudnn", cudnn},
                                   {"library", libraries}}));

@@ -10,7 +10,7 @@ class Inventory {
 public:
     using Test = std::function<bool(const std::string& place)>;
 
-    // For a folder that has none yet, as the first release left them, `is_ours` guesses.
+    // For a folder that has none yet, `is_ours` says what to list.
     static Inventory of(const Path& folder, const Test& is_ours);
     // Empty for a folder that has none.
     static Inventory recorded_in(const Path& folder);

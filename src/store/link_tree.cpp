@@ -13,6 +13,11 @@ namespace {
 
 constexpr std::uint64_t longest_quick_copy = 50'000'000;
 
+struct FileToLink {
+    Path source;
+    Path target;  // nothing lies there yet
+};
+
 Path kept_copy_of(const Store& store, const Path& source) {
     return store.copies() / quick_hash(lower(source.parent_path().string())) / source.filename();
 }
@@ -20,16 +25,6 @@ Path kept_copy_of(const Store& store, const Path& source) {
 // A folder of copies starts with an empty one, which stands for all that is copied until it is first filled in.
 Inventory inventory_of_copies(const Path& folder) {
     return Inventory::of(folder, [&](const std::string&) { return is_file(folder / inventory_file); });
-}
-
-void note_copies(const Paths& copies) {
-    std::map<Path, Strings> by_folder;
-    for (const auto& copy : copies) by_folder[copy.parent_path()].push_back(name_of(copy));
-    for (const auto& [folder, names] : by_folder) {
-        Inventory inventory = Inventory::recorded_in(folder);
-        for (const auto& name : names) inventory.note(name);
-        inventory.save();
-    }
 }
 
 bool link_to_kept_copy(const Store& store, const FileToLink& file) {
@@ -46,6 +41,46 @@ void announce_copy(const Store& store, std::uint64_t bytes) {
     if (bytes > longest_quick_copy)
         tell(fmt::format("Copying {} of CUDA's files, since they cannot be linked. This is done once",
                          human_size(bytes)));
+}
+
+// Lets later views share it.
+void share_copy(const Store& store, const Path& source, const Path& copy) {
+    const Path kept = kept_copy_of(store, source);
+    if (is_copy_of(source, kept)) return;
+    if (!is_folder(kept.parent_path())) {
+        make_folders(kept.parent_path());
+        Inventory::recorded_in(kept.parent_path()).save();
+    }
+    if (is_present(kept) && !has_other_names(kept) && !inventory_of_copies(kept.parent_path()).is_ours(name_of(kept)))
+        set_aside(store, kept.parent_path(), {name_of(kept)});
+    remove_tree_quietly(kept);
+    try_hard_link(copy, kept);  // on a disk with no hard links, each view has its own copy
+}
+
+// Before it copies anything, it checks the free space, and says how much it is.
+void link_or_copy_once(const Store& store, const std::vector<FileToLink>& files, LongCopy long_copy) {
+    std::vector<FileToLink> unlinked;
+    std::set<Path> sources;
+    std::uint64_t bytes = 0;
+    for (const auto& file : files) {
+        throw_if_interrupted();
+        if (try_hard_link(file.source, file.target) || link_to_kept_copy(store, file)) continue;
+        unlinked.push_back(file);
+        if (sources.insert(file.source).second) bytes += stamp_of(file.source).size;
+        if (bytes > longest_quick_copy && long_copy == LongCopy::refused) {
+            throw Error("this selection is not ready yet: its files must be copied once, which takes a while",
+                        {by_hand("run `cudaenv use` in this folder")});
+        }
+    }
+    announce_copy(store, bytes);
+    const auto progress = start_progress("Copying", bytes);
+    for (const auto& file : unlinked) {
+        throw_if_interrupted();
+        if (link_to_kept_copy(store, file)) continue;
+        copy_regular_file(file.source, file.target);
+        share_copy(store, file.source, file.target);
+        progress(stamp_of(file.target).size);
+    }
 }
 
 // A folder cannot be hard-linked, so each of its files is.
@@ -108,11 +143,8 @@ std::map<std::string, Path> stage_missing_files(const Store& store, const LinkTr
     std::map<std::string, Path> staged;
     std::vector<FileToLink> files;
     for (const auto& [place, source] : tree.links) {
-        if (is_in_place(tree, place, below(folder, place))) {
-            share_copy(store, source, below(folder, place));
-        } else {
+        if (!is_in_place(tree, place, below(folder, place)))
             files.push_back({source, staged[place] = staging / std::to_string(files.size())});
-        }
     }
     link_or_copy_once(store, files, long_copy);
     Paths kept;
@@ -125,56 +157,14 @@ std::map<std::string, Path> stage_missing_files(const Store& store, const LinkTr
 
 }  // namespace
 
-void link_or_copy_once(const Store& store, const std::vector<FileToLink>& files, LongCopy long_copy) {
-    std::vector<FileToLink> unlinked;
-    std::set<Path> sources;
-    std::uint64_t bytes = 0;
-    for (const auto& file : files) {
-        throw_if_interrupted();
-        if (try_hard_link(file.source, file.target) || link_to_kept_copy(store, file)) continue;
-        unlinked.push_back(file);
-        if (sources.insert(file.source).second) bytes += stamp_of(file.source).size;
-        if (bytes > longest_quick_copy && long_copy == LongCopy::refused) {
-            throw Error("this selection is not ready yet: its files must be copied once, which takes a while",
-                        {by_hand("run `cudaenv use` in this folder")});
-        }
+void note_copies(const Paths& copies) {
+    std::map<Path, Strings> by_folder;
+    for (const auto& copy : copies) by_folder[copy.parent_path()].push_back(name_of(copy));
+    for (const auto& [folder, names] : by_folder) {
+        Inventory inventory = Inventory::recorded_in(folder);
+        for (const auto& name : names) inventory.note(name);
+        inventory.save();
     }
-    announce_copy(store, bytes);
-    const auto progress = start_progress("Copying", bytes);
-    for (const auto& file : unlinked) {
-        throw_if_interrupted();
-        if (link_to_kept_copy(store, file)) continue;
-        copy_regular_file(file.source, file.target);
-        share_copy(store, file.source, file.target);
-        progress(stamp_of(file.target).size);
-    }
-}
-
-void share_copy(const Store& store, const Path& source, const Path& copy) {
-    const Path kept = kept_copy_of(store, source);
-    if (is_copy_of(source, kept) || is_same_file(source, copy)) return;
-    if (!is_folder(kept.parent_path())) {
-        make_folders(kept.parent_path());
-        Inventory::recorded_in(kept.parent_path()).save();
-    }
-    if (is_present(kept) && !has_other_names(kept) && !inventory_of_copies(kept.parent_path()).is_ours(name_of(kept)))
-        set_aside(store, kept.parent_path(), {name_of(kept)});
-    remove_tree_quietly(kept);
-    try_hard_link(copy, kept);  // on a disk with no hard links, each view has its own copy
-}
-
-void note_copies_in(const Store& store, const Path& view) {
-    Paths copies = find_paths(store.copies(), "*/*");
-    if (copies.empty()) return;
-    std::map<std::uint64_t, Path> files;
-    walk_tree(view, [&](const Path& file) {
-        if (!is_link(file)) files.emplace(stamp_of(file).identity, file);
-    });
-    std::erase_if(copies, [&](const Path& copy) {
-        const auto same = files.find(stamp_of(copy).identity);
-        return same == files.end() || is_link(copy) || !is_same_file(same->second, copy);
-    });
-    note_copies(copies);
 }
 
 void remove_unused_copies(const Store& store) {

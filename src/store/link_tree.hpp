@@ -9,20 +9,11 @@ namespace cudaenv {
 // cannot write, as in Program Files. Such a file is copied once, and the store's copies/ keeps a hard link to that
 // copy for later views.
 
-struct FileToLink {
-    Path source;
-    Path target;  // nothing lies there yet
-};
-
 // A prompt or a starting Python must not wait for a long copy.
 enum class LongCopy { allowed, refused };
 
-// Before it copies anything, it checks the free space, and says how much it is.
-void link_or_copy_once(const Store& store, const std::vector<FileToLink>& files, LongCopy long_copy);
-// Lets later views share a copy that an earlier release made.
-void share_copy(const Store& store, const Path& source, const Path& copy);
-// An earlier release did not list its copies. They are known by the view that shares them, so call this before it goes.
-void note_copies_in(const Store& store, const Path& view);
+// Lists these files of copies/ as cudaenv's own.
+void note_copies(const Paths& copies);
 // Deletes those that cudaenv made, and that no view has any more.
 void remove_unused_copies(const Store& store);
 

@@ -59,11 +59,8 @@ Strings recover_catalog(const Store& store) {
     Strings done;
     restore_registry(store, done);
     Transaction transaction(store);
-    Paths trees;
-    for (const auto& folder : store.tree_folders()) append(trees, find_paths(folder, "*"));
-    for (const auto& tree : trees) {
-        const auto own_entry =
-            is_unpacked_by_cudaenv(store, tree) ? catalog_in(tree / ownership_file, store) : std::nullopt;
+    for (const auto& tree : unpacked_trees(store)) {
+        const auto own_entry = catalog_in(tree / ownership_file, store);
         if (own_entry && register_tree(transaction.catalog(), *own_entry, tree))
             done.push_back(fmt::format("Registered {} again", tree));
     }

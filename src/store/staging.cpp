@@ -16,11 +16,10 @@ Path lock_of(const Path& folder) {
     return folder.string() + ".lock";
 }
 
-// As own_random_name() gives it, or random_name() in the first release.
+// As own_random_name() gives it.
 bool is_staging_name(const std::string& name) {
     const Strings parts = split(name, '-');
-    if (parts.size() != 3) return is_hexadecimal(name, 16);
-    return is_hexadecimal(parts[0], 6) && parse_number(parts[1]) && is_hexadecimal(parts[2], 8);
+    return parts.size() == 3 && is_hexadecimal(parts[0], 6) && parse_number(parts[1]) && is_hexadecimal(parts[2], 8);
 }
 
 }  // namespace

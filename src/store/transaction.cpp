@@ -6,6 +6,7 @@
 #include "platform/messages.hpp"
 #include "store/catalog_file.hpp"
 #include "store/merge.hpp"
+#include "store/upgrade.hpp"
 #include "store/view.hpp"
 
 namespace cudaenv {
@@ -138,13 +139,11 @@ bool is_unpacked_by_cudaenv(const Store& store, const Path& root) {
            is_file(root / ownership_file);
 }
 
-Inventory inventory_of_tree(const Path& root) {
-    // The first release wrote these after everything else.
-    const auto finished = std::max(stamp_of(root / ownership_file).changed, stamp_of(root / "version.json").changed);
-    return Inventory::of(root, [&](const std::string& place) {
-        return is_link(below(root, place)) ||
-               stamp_of(below(root, place)).changed <= finished + std::chrono::seconds(1);
-    });
+Paths unpacked_trees(const Store& store) {
+    Paths trees;
+    for (const auto& folder : store.tree_folders()) append(trees, find_paths(folder, "*"));
+    std::erase_if(trees, [&](const Path& tree) { return !is_unpacked_by_cudaenv(store, tree); });
+    return trees;
 }
 
 void mark_as_unpacked(const Store& store, const Path& root, const Catalog& entry) {
@@ -157,6 +156,7 @@ void mark_as_unpacked(const Store& store, const Path& root, const Catalog& entry
 Transaction::Transaction(Store store)
     : store_(std::move(store)), lock_(lock_store(store_)), catalog_(read_catalog(store_)) {
     settle_journal(store_);
+    upgrade_trees(store_);
 }
 
 Transaction::~Transaction() {
@@ -205,7 +205,7 @@ Companion Transaction::adopt(const Path& staged, Companion build) {
 void Transaction::join_tree(const Path& root, const Path& staged, bool replaces) {
     const Path additions = root / (replaces ? replacements_folder : additions_folder);
     remove_tree(additions);
-    Inventory inventory = inventory_of_tree(root);
+    Inventory inventory = Inventory::recorded_in(root);
     // Nothing is written through a link that leads out of the tree, so a folder takes its place.
     Strings in_the_way = inventory.foreign_places();
     std::erase_if(in_the_way, [&](const std::string& place) {
@@ -248,7 +248,7 @@ void Transaction::discard_unused_views() {
 std::optional<std::uint64_t> Transaction::discard(const Path& root) {
     discard_unused_views();
     if (!is_unpacked_by_cudaenv(store_, root) || is_registered(catalog_, root)) return std::nullopt;
-    Strings foreign = inventory_of_tree(root).foreign_places();
+    Strings foreign = Inventory::recorded_in(root).foreign_places();
     std::erase(foreign, ownership_file);
     set_aside(store_, root, foreign);
     note_in_journal(root);

@@ -56,10 +56,10 @@ inline constexpr const char* ownership_file = ".cudaenv-entry.toml";
 
 // True only for a real folder, directly in one of the tree_folders(), that holds the ownership file.
 bool is_unpacked_by_cudaenv(const Store& store, const Path& root);
+Paths unpacked_trees(const Store& store);
 
 // Writes the ownership file, and takes all that the tree holds now for cudaenv's own.
 void mark_as_unpacked(const Store& store, const Path& root, const Catalog& entry);
-Inventory inventory_of_tree(const Path& root);
 
 // The lock that every writer holds.
 File lock_store(const Store& store);

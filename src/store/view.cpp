@@ -3,6 +3,7 @@
 #include "discover/layout.hpp"
 #include "platform/files.hpp"
 #include "store/staging.hpp"
+#include "store/upgrade.hpp"
 #include "util/records.hpp"
 
 namespace cudaenv {
@@ -33,19 +34,8 @@ bool is_view(const Path& folder) {
 
 Inventory inventory_of_view(const Store& store, const Path& view) {
     const Path toolkit = toolkit_of(view);
-    if (toolkit.empty()) return Inventory::recorded_in(view);
-    // What the first release put into a view.
-    return Inventory::of(view, [&](const std::string& place) {
-        const Path path = below(view, place);
-        if (place == view_marker || place == "bin/nvcc.profile") return true;
-        if (!this_system.has_symbolic_links) {
-            return cudnn_kind().owns(name_of(path)) || is_file(below(toolkit, place)) ||
-                   is_file(below(toolkit / "Library", place));
-        }
-        const Path target = read_link(path);
-        return is_link(path) && (matches_any({"lib", "targets/*", "host-compiler/*"}, place) ||
-                                 is_within(target, toolkit) || is_within(target, store.root));
-    });
+    return toolkit.empty() || !origin_of(view).empty() ? Inventory::recorded_in(view)
+                                                       : upgrade_view(store, view, toolkit);
 }
 
 }  // namespace
@@ -90,10 +80,7 @@ void remove_views(const Store& store, const Paths& views) {
     std::map<Path, Paths> by_toolkit;
     for (const auto& view : views) by_toolkit[view.parent_path()].push_back(view);
     for (const auto& [folder, inside] : by_toolkit) {
-        for (const auto& view : inside) {
-            set_aside(store, view, inventory_of_view(store, view).foreign_places());
-            note_copies_in(store, view);
-        }
+        for (const auto& view : inside) set_aside(store, view, inventory_of_view(store, view).foreign_places());
         const Staging bin(store);
         const bool are_all = list_folder(folder).size() == inside.size();
         for (const auto& path : are_all ? Paths{folder} : inside) move_path(path, bin.folder() / path.filename());

@@ -63,7 +63,6 @@ Toolkit renew_entry(Catalog& catalog, const Path& root, const Knowledge& knowled
         throw Error(fmt::format("the toolkit at {} was removed meanwhile", root), {by_hand("run the command again")});
     entry->headers = has_headers(*layout);
     entry->math_libraries = missing_math_libraries(*layout, knowledge).empty();
-    entry->examined = true;
     if (!host_compiler.empty()) entry->host_compiler = host_compiler;
     return *entry;
 }

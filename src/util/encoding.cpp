@@ -30,6 +30,8 @@ void for_each_character(std::string_view text, Visit visit) {
 
 // Boost's own loop would swallow the line end that follows a stray byte.
 std::string decode_bytes(std::string_view bytes) {
+    // Nearly every line is plain ASCII, and a log may have millions.
+    if (std::ranges::all_of(bytes, [](char c) { return static_cast<signed char>(c) > 0; })) return std::string(bytes);
     std::string text;
     for_each_character(bytes, [&](utf::code_point code, std::string_view character) {
         if (code != 0 && code != 0xFEFF) text += is_code_point(code) ? character : unknown_character;

@@ -199,7 +199,7 @@ def test_toolkits_share_a_host_compiler_and_none_is_installed_a_second_time(user
     assert "installed already" in install(user, "12.4", "--host-compiler").stderr
     compiler = user.store / "compilers/gcc-12.4.0/bin/x86_64-conda-linux-gnu-g++"
     assert [Path(user.selected(spec)["CUDAHOSTCXX"]) for spec in ("12.4", "12.9")] == [compiler] * 2
-    assert user.names() == ["12.4.1", "12.9.1"] and "format = 1" in (user.store / "registry.toml").read_text()
+    assert user.names() == ["12.4.1", "12.9.1"]
 
 
 def test_the_users_own_gcc_in_the_stores_folder_is_not_written_to(user):

@@ -30,6 +30,7 @@ def test_what_is_moved_into_a_view_stays_there_and_outlives_it(machine, home, wi
     if not with_inventory:
         for inventory in list(machine.store.glob("views/*/*/.cudaenv-files")):
             shutil.rmtree(inventory.parent / "linking")
+            (inventory.parent / ".cudaenv-origin").unlink()
             inventory.unlink()
     mine = {"libnccl.so.2": "library", "nccl.h": "header", "notes": "text"}
     for place, content in zip(["lib64/libnccl.so.2", "include/nccl.h", "my/own/notes"], mine.values()):

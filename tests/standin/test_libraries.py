@@ -94,7 +94,7 @@ def test_a_download_is_known_by_its_files(machine, form):
     add(machine, make())
     assert builds(machine) == expected
     assert "already added" in add(machine, make()).stdout
-    assert ("format = 1" in (machine.store / "registry.toml").read_text()) == (form == "cuDNN")
+    assert "format = 2" in (machine.store / "registry.toml").read_text()
 
 
 def test_what_cannot_be_placed_is_refused_with_the_fix(machine):

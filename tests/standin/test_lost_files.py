@@ -77,6 +77,7 @@ def test_copies_that_an_earlier_release_made_go_with_their_last_view(machine):
     toolkits.register(machine, "12.4.131")
     mine = write(machine.store / "copies/1x2y3z4a5b6c7/mine.txt")
     os.link(machine.store / "views/12.4.1/default/bin/nvcc.profile", mine.parent / "nvcc.profile")
+    (machine.store / "views/12.4.1/default/.cudaenv-origin").unlink()
     machine.run("remove", "12.4")
     assert [path.name for path in mine.parent.glob("[!.]*")] == ["mine.txt"]
 

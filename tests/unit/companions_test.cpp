@@ -49,13 +49,8 @@ variables = ["ZEBRA_ROOT", "ZEBRA_HEADERS=include"]
                          recognise_toolkit(read_layout(top / "cuda", Knowledge()).value(), Knowledge()).value());
         transaction.commit();
     }
-    const auto is_format = [&](const std::string& number) {
-        return contains(read_file(context.store().registry()).value(), "format = " + number);
-    };
-    CHECK(is_format("1"));
     add_companions(context, companion_kinds(context.knowledge()),
                    {made_up_download(top, "1", "12"), made_up_download(top, "2", "11")}, {});
-    CHECK(is_format("2"));
 
     const auto select = [&](const std::string& pin) {
         put_file(top / pin_file_name, pin);
@@ -72,7 +67,7 @@ variables = ["ZEBRA_ROOT", "ZEBRA_HEADERS=include"]
     CHECK(contains(error_from([&] { select("12.4\nzebra=3.2\n"); }), "Zebra 3.2 for CUDA 12.4 is not registered"));
 
     for (const char* cuda : {"11", "12"}) remove_companion(context, {.name = "zebra", .cuda = version(cuda)});
-    CHECK((is_format("1") && !is_present(tree)));
+    CHECK_FALSE(is_present(tree));
 }
 
 }  // namespace cudaenv

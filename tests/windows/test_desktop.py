@@ -84,5 +84,5 @@ def test_include_and_lib_are_never_written_and_the_first_releases_are_taken_out(
     state = windows.spawn("reg", "query", STATE, "/v", "Desktop").stdout.split()[-1]
     state = state.replace(",#", receipt.replace(",", "~2c").replace("#", "~23") + ",#", 1)
     windows.spawn("reg", "add", STATE, "/v", "Desktop", "/d", state, "/f")
-    windows.run("list")
+    windows.run("repair")
     assert exported(windows) == clean

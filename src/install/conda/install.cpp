@@ -108,7 +108,7 @@ Toolkit create_toolkit(const Context& context, const CondaPlan& plan, Transactio
 // It only adds packages. The manager records each one last, so after a kill the same command adds the rest.
 Toolkit complete_toolkit(const Context& context, const CondaPlan& plan, const Path& prefix, Transaction& transaction,
                          const Reporter& reporter) {
-    Inventory inventory = inventory_of_tree(prefix);
+    Inventory inventory = Inventory::recorded_in(prefix);
     const Strings users = inventory.foreign_places();
     const std::set<std::string> not_ours(users.begin(), users.end());
     link(context, plan, missing_in(prefix, plan), prefix, reporter);
