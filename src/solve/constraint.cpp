@@ -157,14 +157,15 @@ private:
     void read_dependent(const Value& row) {
         const Value* framework = framework_named(knowledge_, row.text("framework"));
         if (framework == nullptr || asked_.is_without_cuda()) return;
-        const bool limits = row.has("needs") && asked_.range.has_ceiling();
-        add_framework(*framework, {}, limits ? own_topic() : Topic::hint,
-                      limits || is_typed() ? Use::named : Use::implied);
-        add_build(*framework);
         // What is built from an address suits the framework that it finds.
-        const bool is_idle = asked_.range.clauses.empty() && !asked_.address.empty();
-        if (row.has("needs") && !is_idle && (limits || authority_ != Authority::optional_group))
-            add(asked_.package, asked_.range, own_topic()).framework = framework;
+        const bool has_needs = row.has("needs") && (!asked_.range.clauses.empty() || asked_.address.empty());
+        const bool limits = has_needs && asked_.range.has_ceiling();
+        add_framework(*framework, {}, has_needs ? own_topic() : Topic::hint, limits || is_typed() ? Use::named : Use::implied);
+        add_build(*framework);
+        if (!has_needs || (!limits && authority_ == Authority::optional_group)) return;
+        Constraint& itself = add(asked_.package, asked_.range, own_topic());
+        itself.framework = framework;
+        itself.needs_package = statement_.kind == Kind::requirement;
     }
 
     void read_cuda_package(const Value& row) {
@@ -208,10 +209,8 @@ private:
         if (framework == nullptr) return;
         const bool looks_nowhere_else = statement_.kind == Kind::only_index || !asked_.package.empty();
         if (const Version cuda = cuda_in(address); !cuda.empty()) {
-            Constraint& build = add_framework(*framework, whole_series(cuda), Topic::index_or_conda,
-                                              marked == nullptr ? Use::not_shown : Use::possible);
-            build.on = On::build;
-            build.is_hard = build.is_hard && looks_nowhere_else;
+            const Topic topic = looks_nowhere_else ? Topic::index_or_conda : Topic::doubtful;
+            add_framework(*framework, whole_series(cuda), topic, marked == nullptr ? Use::not_shown : Use::possible).on = On::build;
         } else if (names_other_hardware(address) && looks_nowhere_else) {
             meaning_.cpu_build_of = framework;
         }

@@ -101,7 +101,7 @@ private:
         if (reason.is_fallback) return guess("this is the nearest CUDA that can be had to " + said);
         guess(line.rank.authority == Authority::assumption
                   ? fmt::format("{} is taken to mean {} {}", said, line.package, line.range.text())
-                  : fmt::format("this rests on {}, which is not in a file that installs the project", said));
+                  : fmt::format("this rests on {}, which no file that installs the project asks for", said));
     }
 
     // A line that cannot be judged is passed over only when one that is as strong settles the matter.

@@ -131,3 +131,25 @@ def test_a_row_with_doubt_warns_and_does_not_refuse(machine):
     write(file, row + 'doubt = "secondary"\n')
     assert "mine==1.0 may not work with PyTorch 2.4.0" in machine.run("match", "torch==2.4.0", "mine==1.0").stderr
     assert "torch==2.0" in machine.json("match", "torch", "mine==1.0")["choice"]["pip"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "-c pins.txt\ntorch==2.4.0", "pins.txt": "xformers==0.0.20"},
+        {
+            "requirements.txt": "--extra-index-url https://example.org/whl/cu102\ntorch<2.5",
+            "pyproject.toml": "[project]\nrequires-python = '>=3.12'",
+        },
+        {"environment.yml": "dependencies:\n- pytorch=1.11\n- cudatoolkit=11.3\n- pip: [torch==2.4.0]"},
+        {"requirements.txt": "torch==2.4.0\nxformers @ git+https://example.org/xformers"},
+    ],
+)
+def test_what_pip_would_install_is_no_conflict(machine, files):
+    project(machine, files)
+    assert machine.json("match")["choice"]["cuda"] == "12.1"
+
+
+def test_a_package_that_only_implies_the_framework_is_cited(machine):
+    project(machine, {"requirements.txt": "torchvision"})
+    assert [each["text"] for each in machine.json("match")["evidence"]] == ["torchvision"]
