@@ -80,7 +80,8 @@ Statements read_architectures(std::string_view text, const std::string& /*file*/
 Statements read_cmake_lists(std::string_view text, const std::string& /*file*/) {
     // A second # turns a block's comment off.
     std::string code = replace_all(text, "##[", "# ");
-    for (const std::string level : {"==", "=", ""}) code = without_blocks(code, "#[" + level + "[", "]" + level + "]");
+    for (const char* level : {"==", "=", ""})
+        code = without_blocks(code, fmt::format("#[{}[", level), fmt::format("]{}]", level));
     Found found;
     found.add(architectures_in(cmake_commands(without_version_branches(code))));
     const auto commands = cmake_commands(code);

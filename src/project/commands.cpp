@@ -61,6 +61,7 @@ public:
     // Gives the line with its variables filled in. One that is not known stays, as $NAME.
     std::string start_line(const NumberedLine& line) {
         line_ = line.number;
+        placed_ = 0;
         std::string result;
         std::string_view text = line.text;
         for (auto at = text.find('$'); at != std::string_view::npos; at = text.find('$')) {
@@ -114,8 +115,7 @@ public:
         // Each is searched for in the whole command.
         constexpr std::size_t most_placed = 500;
         for (auto& statement : statements) {
-            const std::size_t end =
-                statements.size() > most_placed ? 0 : std::min(lines_.size(), line_ + longest_command);
+            const std::size_t end = ++placed_ > most_placed ? 0 : std::min(lines_.size(), line_ + longest_command);
             for (std::size_t at = line_ - 1; at < end; ++at) {
                 const bool is_here = contains(lines_[at], statement.requirement.text);
                 if (is_here) statement.line = at + 1;
@@ -173,6 +173,7 @@ private:
 
     Strings lines_;
     std::size_t line_ = 1;
+    std::size_t placed_ = 0;
     std::map<std::string, std::string, std::less<>> values_;
     std::size_t expanded_bytes_ = 0;
     Found found_;

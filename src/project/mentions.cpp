@@ -14,7 +14,8 @@ char class_of(char c) {
 Strings words_in(std::string_view sentence) {
     Strings words;
     for (const auto& piece : split(replace_all(replace_all(lower(sentence), "。", ";"), "<=", "≤"), ' ')) {
-        if (contains(piece, "://")) continue;
+        // An address or a path, which is mostly an example.
+        if (contains(after(piece, "/"), "/")) continue;
         char last = ' ';
         for (std::size_t at = 0; at < piece.size(); ++at) {
             const char c = piece[at];
@@ -38,7 +39,7 @@ std::string package_called(const std::string& word) {
 
 // What follows the name at `at`, as in "CUDA toolkit 11.8 or later".
 std::optional<Statement> mention_at(const Strings& words, std::size_t at, std::size_t line) {
-    static const Strings fillers = split("toolkit version v sdk gpu > < ≥ ≤ 版本* 工具包* 为 需* *于", ' ');
+    static const Strings fillers = split("toolkit version v sdk gpu > ≥ ≤ 版本* 工具包* 为 需* *于", ' ');
     static const Strings floors = split(
         "*>* *≥* *+* *least* *above *later *newer *higher *up *greater *以上* *更高* *至少* *不低于* *大于*", ' ');
     static const Strings ceilings = split("*≤* *below *earlier *older *lower *及以下* *或以下* *更低* *不高于*", ' ');
@@ -55,7 +56,6 @@ std::optional<Statement> mention_at(const Strings& words, std::size_t at, std::s
     if (words[at + 1] == "or" || words[at + 1] == "and") around += words[at + 2];
     if (class_of(words[at + 1][0]) == '?') around += words[at + 1];
     std::pair<std::string, std::string> range{"=" + version.text(), version.text()};
-    if (contains(around, "<")) range = {"<" + version.text(), "before " + version.text()};
     if (matches_any(ceilings, around)) range = {"<=" + end_of(version).text(), version.text() + " or earlier"};
     if (matches_any(floors, around)) range = {">=" + version.text(), version.text() + " or later"};
     Statement statement = statement_from(package_called(name) + range.first, line);

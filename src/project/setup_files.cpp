@@ -7,8 +7,15 @@ namespace {
 // Finds the texts in lists such as install_requires=[...], by the names that stand before their brackets.
 class SetupScript {
 public:
-    // The group that each variable is used for, as in extras_require={"gpu": fast}. It is set before it is used.
-    using Uses = std::map<std::string, std::string, std::less<>>;
+    struct Bracket {
+        bool holds_requirements = false;
+        bool holds_groups = false;
+        std::string group;
+        bool opens_file = false;
+    };
+
+    // What each variable is used for, as in extras_require={"gpu": fast}. It is set before it is used.
+    using Uses = std::map<std::string, Bracket, std::less<>>;
 
     SetupScript(std::string_view text, Uses& uses)
         : rest_(text), uses_(uses), imports_torch_(contains(text, "torch.utils")) {
@@ -18,13 +25,6 @@ public:
     Statements statements() { return found_.take(); }
 
 private:
-    struct Bracket {
-        bool holds_requirements = false;
-        bool holds_groups = false;
-        std::string group;
-        bool opens_file = false;
-    };
-
     static constexpr std::size_t longest_name = 200;
     static constexpr std::size_t most_uses = 10'000;
 
@@ -68,9 +68,10 @@ private:
         const std::string_view next = trim(before(rest_.substr(0, longest_name), "\n"));
         const std::string variable = lower(before(before(name.substr(0, longest_name), ".append"), ".extend"));
         const bool is_value = contains(",+)]}#", next.substr(0, 1)) && name != "name";
-        if (const Bracket place = bracket_here(); place.holds_requirements && is_value && uses_.size() < most_uses) {
-            std::string& group = uses_.try_emplace(variable, place.group).first->second;
-            if (place.group.empty()) group.clear();
+        const Bracket place = bracket_here();
+        if ((place.holds_requirements || place.holds_groups) && is_value && uses_.size() < most_uses) {
+            Bracket& use = uses_.try_emplace(variable, place).first->second;
+            if (place.holds_requirements && place.group.empty()) use.group.clear();
             return;
         }
         // As in needed: list[str] = [...].
@@ -121,10 +122,9 @@ private:
         const Bracket& outer = open_.back();
         if (name_.starts_with(']')) return {.holds_requirements = true, .group = normal_name(name_.substr(1))};
         if (outer.holds_groups && !name_.empty()) return {.holds_requirements = true, .group = normal_name(name_)};
-        if (const auto use = uses_.find(name_); use != uses_.end())
-            return {.holds_requirements = true, .group = use->second};
+        if (const auto use = uses_.find(name_); use != uses_.end()) return use->second;
         if (matches_any(groups, name_)) return {.holds_groups = true};
-        if (!matches_any(lists, name_))
+        if (!matches_any(lists, name_) || contains(name_, "request"))
             return {outer.holds_requirements, outer.holds_groups, outer.group, name_ == "open"};
         return {.holds_requirements = true,
                 .group = matches_any({"*test*", "*dev*", "*doc*"}, name_) ? "dev" : outer.group};

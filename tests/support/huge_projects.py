@@ -1,5 +1,6 @@
 """Project files that are made to take much memory or time. Each function gives a file's text."""
 MILLION = 10**6
+NESTED = "".join("a install " + "\\" * depth + '"' for depth in range(300))
 
 
 def numbered(pattern, count):
@@ -24,6 +25,9 @@ HUGE_FILES = {
     "variables": ("Dockerfile", lambda: f"ARG A={'a' * 250}\n" + numbered("ENV a{0}=$A b{0}=$A c{0}=$A\n", 90_000)),
     "pip line": ("README.md", lambda: "pip install " + numbered("p{} ", 60_000)),
     "pip lines": ("README.md", lambda: f"pip install {'a ' * 30_000}\n" * 60),
+    "commands": ("README.md", lambda: f"{'pip install a; ' * 4000}\n" * 60),
+    "nested commands": ("Dockerfile", lambda: f"RUN {NESTED}\n" * 60),
+    "used names": ("setup.py", lambda: "install_requires=[" + numbered("a{},", 400_000)),
     "mentions": ("README.md", lambda: f"{'cuda 11.8 ' * 6000}\n" * 60),
     "unrelated YAML": ("data.yaml", lambda: "rows: [" + "1," * (15 * MILLION // 2) + "]"),
     "smaller YAML": ("data.yaml", lambda: "rows: [" + "1," * (2 * MILLION) + "]"),
