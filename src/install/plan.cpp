@@ -21,13 +21,11 @@ Error no_download(const NvidiaSource& source, const std::string& cause, Fixes fi
     return Error(cause, fixes, trouble.empty() ? Strings() : Strings{trouble + "; if CUDAENV_MIRROR is set, check it"});
 }
 
-Strings wanted_components(const Context& context, const InstallRequest& request) {
+Strings wanted_components(const Context& context, const InstallOptions& options) {
     const Strings all = profile_components(context.knowledge(), "full");
-    const bool only_adds = request.profile.empty() && !request.components.empty();
-    Strings components = profile_components(context.knowledge(), only_adds                 ? "minimal"
-                                                                 : request.profile.empty() ? "default"
-                                                                                           : request.profile);
-    for (const auto& component : request.components) {
+    const char* usual = options.components.empty() ? "default" : "minimal";
+    Strings components = profile_components(context.knowledge(), options.profile.empty() ? usual : options.profile);
+    for (const auto& component : options.components) {
         if (!holds(all, component))
             throw usage_error(fmt::format("'{}' is not a component", component), "write one of " + join(all, ", "));
         add_once(components, component);
@@ -35,13 +33,14 @@ Strings wanted_components(const Context& context, const InstallRequest& request)
     return components;
 }
 
-bool names_components(const InstallRequest& request) {
-    return !request.profile.empty() || !request.components.empty();
+std::string platform_of(const InstallRequest& request) {
+    const std::string& named = request.options.platform;
+    return named.empty() ? nvidia_platform(request.choice.toolkit.version) : named;
 }
 
 const Toolkit* installed_toolkit(const Context& context, const NvidiaSource& source, const InstallRequest& request,
                                  const Spec& spec) {
-    if (request.for_elsewhere) return nullptr;
+    if (request.options.is_for_elsewhere()) return nullptr;
     for (const auto* toolkit : matching_toolkits(context.catalog(), spec)) {
         const ToolkitState state = examine_toolkit(*toolkit, context.knowledge());
         if (state.health != Health::ok || (request.wants_compiler && !state.found.can_build())) continue;
@@ -50,17 +49,17 @@ const Toolkit* installed_toolkit(const Context& context, const NvidiaSource& sou
             installed_components(context.store(), *toolkit).empty())
             break;
         // Components can be added only to cudaenv's own.
-        if (!names_components(request) || !source.has_components(toolkit->version) ||
+        if (!request.options.names_components() || !source.has_components(toolkit->version) ||
             !installed_components(context.store(), *toolkit).empty())
             return toolkit;
     }
     return nullptr;
 }
 
-void plan_toolkit(const Context& context, NvidiaSource& source, const InstallRequest& request,
-                  const std::string& platform, InstallPlan& plan) {
+void plan_toolkit(const Context& context, NvidiaSource& source, const InstallRequest& request, InstallPlan& plan) {
+    const std::string platform = platform_of(request);
     Spec spec = request.lock ? Spec::parse(request.lock->toolkit.text()) : request.choice.toolkit;
-    const Strings components = wanted_components(context, request);
+    const Strings components = wanted_components(context, request.options);
     if (spec.kind == Spec::Kind::latest && request.wants_compiler)
         spec = Spec::parse(require_toolkit(source, spec, platform, components).version.text());
 
@@ -69,16 +68,16 @@ void plan_toolkit(const Context& context, NvidiaSource& source, const InstallReq
     if (installed != nullptr) {
         plan.cuda = installed->version;
         plan.registered = *installed;
-        if (present.empty() || (!request.lock && !names_components(request) &&
+        if (present.empty() || (!request.lock && !request.options.names_components() &&
                                 (installed->math_libraries || !request.wants_math_libraries)))
             return;
         spec = Spec::parse(installed->version.text());
     }
-    const bool as_locked = request.lock && !names_components(request);
+    const bool as_locked = request.lock && !request.options.names_components();
     Package package = as_locked ? locked_toolkit(context.knowledge(), *request.lock, platform)
                                 : require_toolkit(source, spec, platform, components);
     if (request.lock && !as_locked) keep_locked_files(context.knowledge(), *request.lock, platform, package);
-    for (const auto& component : package.is_installer() ? Strings() : request.components) {
+    for (const auto& component : package.is_installer() ? Strings() : request.options.components) {
         if (std::ranges::count(package.parts, component, &Part::component) > 0) continue;
         throw Error(fmt::format("CUDA {} has no {} for {}", package.version, component, platform));
     }
@@ -87,14 +86,15 @@ void plan_toolkit(const Context& context, NvidiaSource& source, const InstallReq
     if (!package.parts.empty()) plan.toolkit = std::move(package);
 }
 
-std::vector<Patch> plan_patches(const Context& context, const InstallRequest& request, const std::string& platform,
-                                const InstallPlan& plan) {
-    const auto own = request.for_elsewhere ? std::nullopt : patchable_toolkit(context, plan.cuda);
+std::vector<Patch> plan_patches(const Context& context, const InstallRequest& request, const InstallPlan& plan) {
+    const std::string platform = platform_of(request);
+    const auto own = request.options.is_for_elsewhere() ? std::nullopt : patchable_toolkit(context, plan.cuda);
     auto patches = own            ? missing_patches(context.knowledge(), *own)
                    : plan.toolkit ? known_patches(context.knowledge(), plan.cuda, platform)
                                   : std::vector<Patch>();
     if (request.lock) confirm_by_lock(*request.lock, platform, patches);
-    std::erase_if(patches, [&](const Patch& patch) { return !patch.confirmed && !request.takes_unconfirmed_patches; });
+    if (request.options.locked || !request.options.allows_unverified)
+        std::erase_if(patches, std::not_fn(&Patch::confirmed));
     return patches;
 }
 
@@ -109,13 +109,14 @@ bool has_companion(const Context& context, const Companion& wanted) {
 void plan_conda_toolkit(const Context& context, const NvidiaSource& source, const InstallRequest& request,
                         InstallPlan& plan) {
     const Spec& spec = request.choice.toolkit;
-    const bool takes_any = !request.insists_on_source && request.profile.empty() && spec.kind != Spec::Kind::latest;
+    const bool takes_any =
+        !request.insists_on_source && request.options.profile.empty() && spec.kind != Spec::Kind::latest;
     if (const Toolkit* installed = takes_any ? installed_toolkit(context, source, request, spec) : nullptr) {
         plan.cuda = installed->version;
         plan.registered = *installed;
         return;
     }
-    solve_toolkit(context, spec, request.profile.empty() ? "default" : request.profile,
+    solve_toolkit(context, spec, request.options.profile.empty() ? "default" : request.options.profile,
                   request.choice.versions().get(cudnn_name), plan.conda);
     plan.toolkit = Package{plan.cuda = plan.conda.toolkit->version};
 }
@@ -123,13 +124,13 @@ void plan_conda_toolkit(const Context& context, const NvidiaSource& source, cons
 void plan_companion(const Context& context, NvidiaSource& source, const InstallRequest& request,
                     const Companion& wanted, const Version& gpu, InstallPlan& plan) {
     const auto is_here = [&](const Version& version) {
-        return !request.for_elsewhere && has_companion(context, {wanted.name, version, wanted.cuda});
+        return !request.options.is_for_elsewhere() && has_companion(context, {wanted.name, version, wanted.cuda});
     };
     const bool from_conda = request.from_conda || !source.publishes(wanted.name);
     const bool is_solved = plan.conda.companions.contains(wanted.name);
     if (!is_solved && (request.wants_toolkit || from_conda) && !wanted.version.empty() && is_here(wanted.version))
         return;
-    if (from_conda && request.for_elsewhere) {
+    if (from_conda && request.options.is_for_elsewhere()) {
         plan.warnings.push_back({fmt::format("{} is left out, since NVIDIA has no manifest for it", wanted.name),
                                  {by_hand("take a download of it to that machine", {wanted.command_to_add()})}});
         if (!request.wants_toolkit) throw Error(plan.warnings.back(), exit_status::failed);
@@ -137,8 +138,7 @@ void plan_companion(const Context& context, NvidiaSource& source, const InstallR
         if (!is_solved) solve_companion(context, wanted, plan.conda);
         plan.companions[wanted.name] = {plan.conda.companions[wanted.name].version};
     } else {
-        const std::string platform =
-            request.platform.empty() ? nvidia_platform(request.choice.toolkit.version) : request.platform;
+        const std::string platform = platform_of(request);
         const Package package = request.lock
                                     ? locked_companion(context.knowledge(), *request.lock, wanted.name, platform)
                                     : require_companion(source, wanted, platform, gpu);
@@ -150,9 +150,9 @@ void plan_compiler(const Context& context, const InstallRequest& request, Instal
     const Version& named = request.choice.gcc;
     const Toolkit toolkit =
         plan.registered.value_or(Toolkit{.name = plan.cuda.text(), .version = plan.cuda, .compiler = true});
-    const bool lacks_named = !named.empty() && this_system.has_unix_builds && !request.for_elsewhere &&
+    const bool lacks_named = !named.empty() && this_system.has_unix_builds && !request.options.is_for_elsewhere() &&
                              !find_gcc(context, named, toolkit.host_compiler);
-    if (!request.wants_host_compiler && !lacks_named) return;
+    if (!request.options.host_compiler && !lacks_named) return;
     const Layout layout = read_layout(toolkit.root, context.knowledge()).value_or(Layout());
     // For a toolkit that is newer than the registry, and not here yet.
     constexpr CompilerRange any{.oldest = 0, .newest = 99};
@@ -165,7 +165,7 @@ void plan_compiler(const Context& context, const InstallRequest& request, Instal
     plan.compiler = find_stored_gcc(context, range.oldest, range.newest).value_or(Path());
     if (plan.compiler.empty()) solve_compiler(context, range.oldest, range.newest, plan.conda);
     plan.stores_compiler =
-        request.wants_host_compiler && (plan.compiler.empty() || plan.compiler != toolkit.host_compiler);
+        request.options.host_compiler && (plan.compiler.empty() || plan.compiler != toolkit.host_compiler);
     if (auto misfit = glibc_misfit(context.knowledge(), context.variables(), toolkit)) {
         if (misfit->code == "glibc-too-new")
             misfit = {misfit->cause,
@@ -177,7 +177,7 @@ void plan_compiler(const Context& context, const InstallRequest& request, Instal
 
 Driver driver_for(const Context& context, const InstallRequest& request) {
     if (request.driver) return *request.driver;
-    if (request.for_elsewhere) return {Driver::State::ready};
+    if (request.options.is_for_elsewhere()) return {Driver::State::ready};
     return query_driver(context, without_plan(context.variables()));
 }
 
@@ -226,9 +226,8 @@ InstallPlan plan_install(const Context& context, const InstallRequest& request) 
     if (request.wants_toolkit && request.from_conda) {
         plan_conda_toolkit(context, source, request, plan);
     } else if (request.wants_toolkit) {
-        const std::string platform = request.platform.empty() ? nvidia_platform(plan.cuda) : request.platform;
-        plan_toolkit(context, source, request, platform, plan);
-        plan.patches = plan_patches(context, request, platform, plan);
+        plan_toolkit(context, source, request, plan);
+        plan.patches = plan_patches(context, request, plan);
     }
     const Version gpu =
         driver.gpus.empty() ? Version() : std::ranges::min(driver.gpus, {}, &Gpu::capability).capability;

@@ -7,22 +7,36 @@
 
 namespace cudaenv {
 
+// The flags of the commands that install.
+struct InstallOptions {
+    std::string source;    // empty leaves it to CUDAENV_SOURCE
+    std::string platform;  // empty for this machine's
+    std::string profile;   // empty when none was named
+    Strings components;    // beyond the profile
+    bool host_compiler = false;
+    bool locked = false;
+    bool accepts_licence = false;
+    bool allows_unverified = false;
+    bool dry_run = false;
+    std::optional<Path> mirror;  // the folder to fill, in place of installing
+
+    // Then this machine's store and GPUs do not count.
+    bool is_for_elsewhere() const { return mirror || !platform.empty(); }
+    bool names_components() const { return !profile.empty() || !components.empty(); }
+    bool installs() const { return !dry_run && !mirror; }
+};
+
 struct InstallRequest {
+    InstallOptions options;
     bool from_conda = false;
     Choice choice;
     Path installer;                // a file to unpack, in place of all the rest
     std::optional<LockFile> lock;  // one that agrees with the choice
-    std::string profile;           // empty when none was named
-    Strings components;            // beyond the profile
-    std::string platform;          // empty for this machine's
     bool wants_toolkit = true;     // else only the companions, for the choice's CUDA; one with no version is the newest
     bool wants_compiler = false;   // a runtime-only toolkit does not count as installed
     bool wants_math_libraries = false;  // nor does one without cuBLAS and the like
-    bool wants_host_compiler = false;
-    bool insists_on_source = false;  // a toolkit from elsewhere does not count as installed
-    bool for_elsewhere = false;      // so this machine's store and GPUs do not count
-    bool takes_unconfirmed_patches = false;
-    std::optional<Driver> driver;  // of the machine that will run it, if that is another
+    bool insists_on_source = false;     // a toolkit from elsewhere does not count as installed
+    std::optional<Driver> driver;       // of the machine that will run it, if that is another
 };
 
 // What is missing, and where it comes from.

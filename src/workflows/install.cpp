@@ -109,12 +109,7 @@ InstallRequest with_options(const Context& context, InstallRequest request, cons
                           "give --platform together with --download-only DIR or --dry-run");
     }
     if (request.from_conda) request.lock.reset();
-    request.profile = options.profile;
-    request.components = options.components;
-    request.platform = options.platform;
-    request.wants_host_compiler = options.host_compiler;
-    request.for_elsewhere = options.is_for_elsewhere();
-    request.takes_unconfirmed_patches = options.allows_unverified && !options.locked;
+    request.options = options;
     return request;
 }
 

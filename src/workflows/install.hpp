@@ -4,23 +4,6 @@
 
 namespace cudaenv {
 
-// The flags of the commands that install.
-struct InstallOptions {
-    std::string source;  // empty leaves it to CUDAENV_SOURCE
-    std::string platform;
-    std::string profile;
-    Strings components;
-    bool host_compiler = false;
-    bool locked = false;
-    bool accepts_licence = false;
-    bool allows_unverified = false;
-    bool dry_run = false;
-    std::optional<Path> mirror;  // the folder to fill, in place of installing
-
-    bool is_for_elsewhere() const { return mirror || !platform.empty(); }
-    bool installs() const { return !dry_run && !mirror; }
-};
-
 // The lock beside the request's pin, if it agrees with it. Throws when one is required and there is none.
 std::optional<LockFile> lock_for(const Request& request, bool required);
 
