@@ -20,6 +20,8 @@ struct VersionRange {
         bool wildcard = false;  // ==1.4.*
         int offset = 0;         // below zero for 1.4rc1 and 1.4.dev0, above it for 1.4.post1
         bool starts_alternative = false;
+
+        bool operator==(const Clause&) const = default;
     };
 
     std::vector<Clause> clauses;  // all of one alternative must hold

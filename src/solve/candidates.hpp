@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solve/constrain.hpp"
+#include "solve/constraints.hpp"
 #include "solve/resolver.hpp"
 
 namespace cudaenv {

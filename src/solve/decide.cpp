@@ -165,8 +165,7 @@ private:
 
     void add_notes() {
         Strings& notes = decision_.match.notes;
-        if (std::ranges::any_of(resolution_.demands.constraints,
-                                [](const Constraint& line) { return !line.pythons.empty(); }))
+        if (std::ranges::any_of(resolution_.demands.constraints, &Constraint::has_marker))
             notes.push_back("lines that depend on the Python version are read for Python " +
                             resolution_.in(resolution_.answer(), python_package).version.text());
         if (question_.extras.empty() && !decision_.groups.empty())

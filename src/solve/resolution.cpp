@@ -32,12 +32,16 @@ Resolution::Resolution(const Knowledge& knowledge, Demands wanted, const Questio
     for (std::size_t package = 0; package < packages.size(); ++package) add_needs(package);
     add_lines();
     add_machine();
-    RuleList ranked(reasons.size());
-    std::iota(ranked.begin(), ranked.end(), 0);
-    std::ranges::stable_sort(ranked, {}, [&](std::size_t rule) { return reasons[rule].rank; });
-    outcome = resolver.resolve(ranked);
+    outcome = resolver.resolve(ranked());
     as_written = answer();
     if (badness(as_written) > 0 && !frameworks(as_written).empty()) give_way();
+}
+
+RuleList Resolution::ranked() const {
+    RuleList rules(reasons.size());
+    std::iota(rules.begin(), rules.end(), 0);
+    std::ranges::stable_sort(rules, {}, [&](std::size_t rule) { return reasons[rule].rank; });
+    return rules;
 }
 
 void Resolution::add(Rule rule, const Reason& reason) {
@@ -66,24 +70,40 @@ void Resolution::add_needs(std::size_t package) {
     for (auto& [key, made] : rules) add(std::move(made.first), {.rank = key.first, .gives_way = made.second});
 }
 
+// A marker that holds for the project's usual Python must go on holding. Or else the search could get round any line
+// that has one, by choosing another Python.
 void Resolution::add_line(const Constraint& line, const Condition& condition, bool is_fallback) {
     const std::size_t python = index_of(python_package);
     const std::size_t package = index_of(line.package);
-    Rule::Case only{.then = packages[package].meeting(condition)};
-    if (!line.needs_package) only.then.set(0);
-    for (std::size_t at = 0; at < packages[python].candidates.size(); ++at)
-        only.when[at] = line.pythons.empty() || holds(line.pythons, packages[python].candidates[at].version);
-    add({python, package, {only}}, {line.rank, &line, is_fallback, can_give_way(line)});
+    const CandidateSet marked = packages[python].meeting({.range = line.pythons});
+    Rule rule{python, package, {{marked, packages[package].meeting(condition)}}};
+    if (!line.needs_package) rule.cases.front().then.set(0);
+    if (marked[usual_python_]) rule.cases.push_back({~marked, {}});
+    add(std::move(rule), {line.rank, &line, is_fallback, can_give_way(line)});
+}
+
+// The likeliest that the lines with no marker allow. If those ask for no framework, it is one that some marker allows.
+std::size_t Resolution::find_usual_python() {
+    const std::size_t python = index_of(python_package);
+    CandidateSet marked;
+    bool asks_for_framework = false;
+    for (const auto& line : demands.constraints) {
+        if (line.has_marker()) marked |= packages[python].meeting({.range = line.pythons});
+        asks_for_framework = asks_for_framework || (!line.has_marker() && line.is_hard && line.framework != nullptr);
+    }
+    if (marked.none()) return 0;
+    if (!asks_for_framework) reasons[insist_on(python, marked)].rank = {Authority::assumption};
+    return resolver.resolve(ranked()).best.back()[python];
 }
 
 void Resolution::add_lines() {
     const Constraints& lines = demands.constraints;
     const auto strongest_cuda = std::ranges::find(lines, cuda_package, &Constraint::package);
     for (auto line = lines.begin(); line != lines.end(); ++line) {
-        add_line(*line, *line, false);
+        if (!line->has_marker()) add_line(*line, *line, false);
         // As for an image with CUDA 11.7, and a release that has builds for 10.2, 11.3 and 11.6: the nearest will do.
         const Version wanted = line->range.first_named().first(2);
-        if (line != strongest_cuda || wanted.size() < 2 || !line->range.has_ceiling() ||
+        if (line != strongest_cuda || wanted.size() < 2 || !line->range.has_ceiling() || line->has_marker() ||
             line->statement.kind == Statement::Kind::architecture || !line->needs_package)
             continue;
         for (std::uint32_t distance = 1; distance < 10; ++distance) {
@@ -91,11 +111,10 @@ void Resolution::add_lines() {
             add_line(*line, {.range = line->range.or_else(between(lowest, {wanted[0], wanted[1] + distance}))}, true);
         }
     }
-    // The machine must not switch a line off by choosing another Python, so the likeliest is settled before it.
-    if (std::ranges::all_of(lines, [](const Constraint& line) { return line.pythons.empty(); })) return;
-    const std::size_t python = index_of(python_package);
-    for (std::size_t at = 0; at < packages[python].candidates.size(); ++at)
-        reasons[insist_on(python, CandidateSet().set(at))].rank = {Authority::prose, Rank::Topic::hint};
+    usual_python_ = find_usual_python();
+    for (const auto& line : lines) {
+        if (line.has_marker()) add_line(line, line, false);
+    }
 }
 
 // That each package runs at all, and then that it runs well.
@@ -117,14 +136,12 @@ void Resolution::add_machine() {
 
 // The same search, with the machine before the rules that give way. What had lost already stays lost.
 void Resolution::give_way() {
-    RuleList ranked = outcome.kept;
-    append(ranked, outcome.unmet);
-    std::ranges::stable_sort(ranked, {}, [&](std::size_t rule) {
-        const Reason& reason = reasons[rule];
-        const bool stays = !reason.gives_way && holds(outcome.kept, rule);
-        return std::tuple(!stays && reason.rank.authority != Authority::machine, reason.rank, rule);
+    RuleList rules = ranked();
+    std::ranges::stable_partition(rules, [&](std::size_t rule) {
+        return reasons[rule].rank.authority == Authority::machine ||
+               (!reasons[rule].gives_way && holds(outcome.kept, rule));
     });
-    Resolver::Outcome relaxed = resolver.resolve(ranked);
+    Resolver::Outcome relaxed = resolver.resolve(rules);
     const Picks picks = relaxed.best.back();
     const bool is_whole =
         frameworks(picks).size() >= frameworks(as_written).size() && picks[index_of(cuda_package)] != 0;

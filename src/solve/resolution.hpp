@@ -51,12 +51,16 @@ public:
     std::size_t insist_on(std::size_t package, const CandidateSet& allowed);
 
 private:
+    RuleList ranked() const;
     void add(Rule rule, const Reason& reason);
     void add_needs(std::size_t package);
     void add_line(const Constraint& line, const Condition& condition, bool is_fallback);
+    std::size_t find_usual_python();
     void add_lines();
     void add_machine();
     void give_way();
+
+    std::size_t usual_python_ = 0;
 };
 
 }  // namespace cudaenv

@@ -43,6 +43,18 @@ Solution fit_series(const Context& context, const Needs& needs, const Version& s
     return solution;
 }
 
+// What meets these needs on any machine, and so can be committed.
+Choice portable_choice(const Knowledge& knowledge, const Needs& needs) {
+    Choice choice = Decision{.cuda = needs.cuda.front(),
+                             .cudnn = needs.with.get(cudnn_name),
+                             .needs_libraries = !needs.brings_own_cuda,
+                             .has_own_cuda = needs.brings_own_cuda}
+                        .pin(knowledge);
+    for (const auto& [name, least] : needs.brings_own_cuda ? Versions() : needs.with)
+        choice.with.try_emplace(name, CompanionSpec{.version = least.first(1)});
+    return choice;
+}
+
 }  // namespace
 
 Strings Solution::commands() const {
@@ -90,17 +102,6 @@ Match read_needs(const Context& context, const std::string& text, const std::str
     const Inspection inspection = inspect_path(context, text, without_plan(context.variables()));
     if (inspection.needs.cuda.empty() || inspection.conflicting) return {.title = text, .notes = inspection.problems};
     return {.title = text, .builds = {inspection.needs}, .is_environment = inspection.is_environment};
-}
-
-Choice portable_choice(const Knowledge& knowledge, const Needs& needs) {
-    Choice choice = Decision{.cuda = needs.cuda.front(),
-                             .cudnn = needs.with.get(cudnn_name),
-                             .needs_libraries = !needs.brings_own_cuda,
-                             .has_own_cuda = needs.brings_own_cuda}
-                        .pin(knowledge);
-    for (const auto& [name, least] : needs.brings_own_cuda ? Versions() : needs.with)
-        choice.with.try_emplace(name, CompanionSpec{.version = least.first(1)});
-    return choice;
 }
 
 std::vector<Solution> solve_each(const Context& context, const Match& match) {

@@ -25,9 +25,6 @@ struct Solution {
     Strings commands() const;
 };
 
-// What meets these needs on any machine, and so can be committed.
-Choice portable_choice(const Knowledge& knowledge, const Needs& needs);
-
 // One for each of the match's builds. They prefer what is registered.
 std::vector<Solution> solve_each(const Context& context, const Match& match);
 // The one to select, with the overrides applied. Throws when the match has no GPU build.

@@ -77,6 +77,27 @@ def test_the_machine_cannot_switch_a_line_off_by_choosing_another_python(machine
     assert machine.json("match", "--gpu", "12.0")["choice"] is None
 
 
+@pytest.mark.parametrize("lines, cause", [(("torch==2.99",), "does not know"), (CONFLICTS[0][:2], "no one release")])
+def test_a_marker_does_not_hide_what_is_wrong_with_its_line(machine, lines, cause):
+    project(machine, {"requirements.txt": "torch\n" + "".join(f"{line} ; python_version >= '3.10'\n" for line in lines)})
+    assert cause in machine.run("match", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "text, python, cuda",
+    [
+        ("torch==1.13.1 ; python_version >= '3.8' and python_version < '3.11'", "3.10", "11.7"),
+        ("torch==1.8.0 ; python_version >= '3.7'", "3.9", "10.2"),
+        ("torch==2.4.0\ntensorflow==1.15 ; python_version < '3.8'", "3.12", "12.1"),
+        ("torch<1.9\ntensorflow==2.15 ; python_version > '3.10'\ntensorflow==2.4 ; python_version < '3.11'", "3.8", "11.0"),
+    ],
+)
+def test_markers_are_read_for_a_python_that_the_project_can_use(machine, text, python, cuda):
+    project(machine, {"requirements.txt": text})
+    choice = machine.json("match")["choice"]
+    assert (choice["python"], choice["cuda"]) == (python, cuda)
+
+
 @pytest.mark.parametrize("platform, cuda", [("linux-x86_64", "11.2"), ("linux-sbsa", "12.2"), ("windows-x86_64", "11.0")])
 def test_markers_are_read_for_the_platform_that_is_named(machine, platform, cuda):
     releases = {"x86_64": "2.10.0", "aarch64": "2.15.0", "AMD64": "2.4.0"}
@@ -141,7 +162,7 @@ def test_a_row_with_doubt_warns_and_does_not_refuse(machine):
             "requirements.txt": "--extra-index-url https://example.org/whl/cu102\ntorch<2.5",
             "pyproject.toml": "[project]\nrequires-python = '>=3.12'",
         },
-        {"environment.yml": "dependencies:\n- pytorch=1.11\n- cudatoolkit=11.3\n- pip: [torch==2.4.0]"},
+        {"environment.yml": "dependencies:\n- pytorch=1.11\n- pip: [torch==2.4.0]"},
         {"requirements.txt": "torch==2.4.0\nxformers @ git+https://example.org/xformers"},
     ],
 )

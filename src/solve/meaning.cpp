@@ -1,4 +1,4 @@
-#include "solve/constraint.hpp"
+#include "solve/meaning.hpp"
 
 #include "core/choice.hpp"
 #include "knowledge/hardware.hpp"
@@ -160,7 +160,8 @@ private:
         // What is built from an address suits the framework that it finds.
         const bool has_needs = row.has("needs") && (!asked_.range.clauses.empty() || asked_.address.empty());
         const bool limits = has_needs && asked_.range.has_ceiling();
-        add_framework(*framework, {}, has_needs ? own_topic() : Topic::hint, limits || is_typed() ? Use::named : Use::implied);
+        add_framework(*framework, {}, has_needs ? own_topic() : Topic::hint,
+                      limits || is_typed() ? Use::named : Use::implied);
         add_build(*framework);
         if (!has_needs || (!limits && authority_ == Authority::optional_group)) return;
         Constraint& itself = add(asked_.package, asked_.range, own_topic());
@@ -210,7 +211,8 @@ private:
         const bool looks_nowhere_else = statement_.kind == Kind::only_index || !asked_.package.empty();
         if (const Version cuda = cuda_in(address); !cuda.empty()) {
             const Topic topic = looks_nowhere_else ? Topic::index_or_conda : Topic::doubtful;
-            add_framework(*framework, whole_series(cuda), topic, marked == nullptr ? Use::not_shown : Use::possible).on = On::build;
+            add_framework(*framework, whole_series(cuda), topic, marked == nullptr ? Use::not_shown : Use::possible)
+                .on = On::build;
         } else if (names_other_hardware(address) && looks_nowhere_else) {
             meaning_.cpu_build_of = framework;
         }

@@ -1,4 +1,4 @@
-#include "solve/constrain.hpp"
+#include "solve/constraints.hpp"
 
 #include "project/marker.hpp"
 #include "solve/frameworks.hpp"
@@ -68,9 +68,9 @@ private:
                 fmt::format("the lines that speak of CUDA or a framework are past the limit of {} lines or {} MiB",
                             most_constraints, most_constraint_bytes >> 20));
         const auto pythons = pythons_for(statement);
-        if (pythons.empty()) return;
+        if (!pythons) return;
         for (auto& constraint : meaning.constraints) {
-            if (pythons != python_series()) constraint.pythons = pythons;
+            constraint.pythons = *pythons;
             found_.push_back(std::move(constraint));
         }
         if (meaning.is_unclear && meaning.constraints.empty()) demands_.unclear.push_back(statement);
@@ -84,14 +84,16 @@ private:
             for_cpu_.emplace(meaning.cpu_build_of, statement.group);
     }
 
-    std::vector<Version> pythons_for(const Statement& statement) try {
-        std::vector<Version> pythons = python_series();
-        if (statement.file.empty() || statement.requirement.marker.empty()) return pythons;
-        std::erase_if(pythons, [&](const Version& python) {
-            return !marker_holds(statement.requirement.marker,
-                                 marker_values(question_.system(), question_.processor(), python.text()));
-        });
-        return pythons;
+    // None when its marker never holds here.
+    std::optional<VersionRange> pythons_for(const Statement& statement) try {
+        const std::string& marker = statement.requirement.marker;
+        if (statement.file.empty() || marker.empty()) return VersionRange();
+        std::optional<VersionRange> pythons;
+        for (const auto& python : python_series()) {
+            if (marker_holds(marker, marker_values(question_.system(), question_.processor(), python.text())))
+                pythons = pythons ? pythons->or_else(whole_series(python)) : whole_series(python);
+        }
+        return pythons && pythons->clauses.size() == python_series().size() ? VersionRange() : pythons;
     } catch (const Error& error) {
         if (project_.folder.empty()) throw error.at(project_.place_of(statement));
         demands_.unclear.push_back(statement);
@@ -115,7 +117,7 @@ private:
     bool joins_locked_entry(const Constraint& entry) {
         const auto earlier = std::ranges::find_if(demands_.constraints, [&](const Constraint& other) {
             return entry.file->kind == FileKind::lock && other.file == entry.file && other.package == entry.package &&
-                   other.on == entry.on && other.pythons == entry.pythons &&
+                   other.on == entry.on && other.pythons.clauses == entry.pythons.clauses &&
                    other.statement.requirement.package == entry.statement.requirement.package;
         });
         if (earlier != demands_.constraints.end()) earlier->range = earlier->range.or_else(entry.range);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine/driver.hpp"
-#include "solve/constraint.hpp"
+#include "solve/meaning.hpp"
 
 namespace cudaenv {
 

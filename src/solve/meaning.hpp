@@ -48,11 +48,13 @@ struct Constraint : Condition {
     enum class Use { not_shown, possible, implied, named };
     const Value* framework = nullptr;  // which the package is, or needs
     Use use = Use::not_shown;
-    bool is_hard = false;          // the project cannot be installed without it
-    bool needs_package = true;     // else it holds only if something else asks for the package
-    std::vector<Version> pythons;  // those that its marker holds for; empty for all
+    bool is_hard = false;       // the project cannot be installed without it
+    bool needs_package = true;  // else it holds only if something else asks for the package
+    VersionRange pythons;       // those that its marker holds for
     Statement statement;
     const ProjectFile* file = nullptr;
+
+    bool has_marker() const { return !pythons.clauses.empty(); }
 };
 using Constraints = std::vector<Constraint>;
 
