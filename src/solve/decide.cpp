@@ -49,7 +49,7 @@ public:
             cite(statement);
         }
         for (const auto& statement : demands.unclear)
-            leave_out(statement, fmt::format("cudaenv cannot read '{}'", excerpt(statement.requirement.text)));
+            pass_over(statement, fmt::format("cudaenv cannot read all of '{}'", excerpt(statement.requirement.text)));
         add_notes();
     }
 
@@ -68,10 +68,11 @@ private:
 
     void guess(const std::string& text) { add_once(decision_.match.guesses, text); }
 
-    void leave_out(const Statement& statement, const std::string& why) {
+    void pass_over(const Statement& statement, const std::string& why) {
         constexpr std::size_t most_told = 20;
-        if (++left_out_ <= most_told) guess(fmt::format("{} is left out: {}", project_.place_of(statement), why));
-        if (left_out_ == most_told + 1) guess("more lines are left out");
+        if (++passed_over_ <= most_told)
+            guess(fmt::format("{} may change this answer: {}", project_.place_of(statement), why));
+        if (passed_over_ == most_told + 1) guess("more lines may change it");
     }
 
     // In what the user is told.
@@ -88,9 +89,8 @@ private:
     void review_kept(const Resolution::Reason& reason, bool changed_answer) {
         const Constraint& line = *reason.line;
         const bool installs = line.rank.authority <= Authority::install_file;
-        const bool names_cuda = line.package == cuda_package &&
-                                line.rank == Rank{Authority::install_file, Rank::Topic::cuda} &&
-                                line.file->kind != FileKind::lock;
+        const bool names_cuda = (line.package == cuda_package || line.on == Condition::On::build) && installs &&
+                                line.file->kind != FileKind::lock && !decision_.cuda.empty();
         if (!reason.is_fallback && (changed_answer || names_cuda || line.use == Constraint::Use::named)) {
             cite(line.statement);
             counted_.push_back(&line);
@@ -131,7 +131,7 @@ private:
             throw line.statement.file.empty() ? error : error.at(project_.place_of(line.statement));
         }
         if (conflict.is_unknown() || conflict.rivals.empty())
-            return leave_out(line.statement, conflict.error(knowledge_, project_, resolution_).what());
+            return pass_over(line.statement, conflict.error(knowledge_, project_, resolution_).what());
         cite(line.statement, &(winner == nullptr ? conflict.rivals.back() : winner)->statement);
     }
 
@@ -185,7 +185,7 @@ private:
     Decision& decision_;
     std::vector<const Constraint*> counted_;
     std::set<const ProjectFile*> files_that_lost_;
-    std::size_t left_out_ = 0;
+    std::size_t passed_over_ = 0;
 };
 
 }  // namespace

@@ -8,13 +8,6 @@
 namespace cudaenv {
 namespace {
 
-template <class Test>
-CandidateSet candidates_that(const PackageOptions& package, const Test& test) {
-    CandidateSet set;
-    for (std::size_t at = 1; at < package.candidates.size(); ++at) set[at] = test(package.candidates[at]);
-    return set;
-}
-
 class Answer {
 public:
     Answer(const Knowledge& knowledge, Resolution& resolution, const Question& question)
@@ -213,9 +206,8 @@ private:
         for (const auto framework : frameworks_) {
             const Candidate& build = resolution_.in(chosen_, framework);
             if (std::ranges::count(build.misfits, "system", &Misfit::part) > 0) return;
-            rules.push_back(resolution_.insist_on(
-                framework, candidates_that(resolution_.packages[framework],
-                                           [&](const Candidate& other) { return other.version == build.version; })));
+            const VersionRange same{{{.comparison = "==", .version = build.version}}};
+            rules.push_back(resolution_.insist_on(framework, resolution_.packages[framework].meeting({.range = same})));
         }
         const auto sharing =
             std::ranges::find_if(frameworks_, [&](std::size_t one) { return resolution_.shares_cuda(chosen_, one); });

@@ -79,7 +79,8 @@ def test_the_machine_cannot_switch_a_line_off_by_choosing_another_python(machine
 
 @pytest.mark.parametrize("lines, cause", [(("torch==2.99",), "does not know"), (CONFLICTS[0][:2], "no one release")])
 def test_a_marker_does_not_hide_what_is_wrong_with_its_line(machine, lines, cause):
-    project(machine, {"requirements.txt": "torch\n" + "".join(f"{line} ; python_version >= '3.10'\n" for line in lines)})
+    marked = "".join(f"{line} ; python_version >= '3.10'\n" for line in lines)
+    project(machine, {"requirements.txt": f"torch\n{marked}"})
     assert cause in machine.run("match", status=1).stderr
 
 
@@ -89,7 +90,7 @@ def test_a_marker_does_not_hide_what_is_wrong_with_its_line(machine, lines, caus
         ("torch==1.13.1 ; python_version >= '3.8' and python_version < '3.11'", "3.10", "11.7"),
         ("torch==1.8.0 ; python_version >= '3.7'", "3.9", "10.2"),
         ("torch==2.4.0\ntensorflow==1.15 ; python_version < '3.8'", "3.12", "12.1"),
-        ("torch<1.9\ntensorflow==2.15 ; python_version > '3.10'\ntensorflow==2.4 ; python_version < '3.11'", "3.8", "11.0"),
+        ("torch<1.9\ntensorflow==2.15;python_version>'3.10'\ntensorflow==2.4;python_version<'3.11'", "3.8", "11.0"),
     ],
 )
 def test_markers_are_read_for_a_python_that_the_project_can_use(machine, text, python, cuda):
@@ -98,7 +99,9 @@ def test_markers_are_read_for_a_python_that_the_project_can_use(machine, text, p
     assert (choice["python"], choice["cuda"]) == (python, cuda)
 
 
-@pytest.mark.parametrize("platform, cuda", [("linux-x86_64", "11.2"), ("linux-sbsa", "12.2"), ("windows-x86_64", "11.0")])
+@pytest.mark.parametrize(
+    "platform, cuda", [("linux-x86_64", "11.2"), ("linux-sbsa", "12.2"), ("windows-x86_64", "11.0")]
+)
 def test_markers_are_read_for_the_platform_that_is_named(machine, platform, cuda):
     releases = {"x86_64": "2.10.0", "aarch64": "2.15.0", "AMD64": "2.4.0"}
     lines = [f"tensorflow=={release} ; platform_machine == '{name}'" for name, release in releases.items()]
@@ -108,7 +111,11 @@ def test_markers_are_read_for_the_platform_that_is_named(machine, platform, cuda
 
 @pytest.mark.parametrize(
     "words, cuda",
-    [(("cupy-cuda12x", "--gpu", "12.0"), "12.8"), (("torch==2.7.1", "--gpu", "12.0"), "12.8"), (("torch==2.4.0",), "12.1")],
+    [
+        (("cupy-cuda12x", "--gpu", "12.0"), "12.8"),
+        (("torch==2.7.1", "--gpu", "12.0"), "12.8"),
+        (("torch==2.4.0",), "12.1"),
+    ],
 )
 def test_the_text_and_the_json_lead_with_one_answer(machine, words, cuda):
     report = machine.json("match", *words)
@@ -127,10 +134,10 @@ def test_the_text_and_the_json_lead_with_one_answer(machine, words, cuda):
         ({"requirements.txt": "torch"}, "newest that cudaenv knows"),
         ({"requirements.txt": "tensorflow-gpu>=1.6"}, "taken to mean"),
         ({"requirements.txt": "torch==2.14.0\nvllm==0.99.0"}, "does not know the release"),
-        ({"requirements.txt": "torch==2.4.0\njax[cuda12]==9.0"}, "line 2 is left out"),
-        ({"requirements.txt": "torch==2.4.0\ntorchvision=>0.19"}, "line 2 is left out"),
-        ({"requirements.txt": "torch==2.4.0\ntorch ; python_version <> 3"}, "line 2 is left out"),
-        ({"requirements.txt": "torch", "README.md": "pip install torch==2.99"}, "README.md, line 1 is left out"),
+        ({"requirements.txt": "torch==2.4.0\njax[cuda12]==9.0"}, "line 2 may change this answer"),
+        ({"requirements.txt": "torch==2.4.0\ntorchvision=>0.19"}, "line 2 may change this answer"),
+        ({"requirements.txt": "torch==2.4.0\ntorch ; python_version <> 3"}, "line 2 may change this answer"),
+        ({"requirements.txt": "torch", "README.md": "pip install torch==2.99"}, "README.md, line 1 may change this answer"),
         ({"environment.yml": "dependencies: [cudatoolkit=10.1, tensorflow-gpu=2.4.1]"}, "is taken to exist"),
     ],
 )
@@ -174,3 +181,8 @@ def test_what_pip_would_install_is_no_conflict(machine, files):
 def test_a_package_that_only_implies_the_framework_is_cited(machine):
     project(machine, {"requirements.txt": "torchvision"})
     assert [each["text"] for each in machine.json("match")["evidence"]] == ["torchvision"]
+
+
+def test_a_ceiling_alone_names_no_cuda(machine):
+    project(machine, {"pixi.toml": "[system-requirements]\ncuda = '12'\n"})
+    assert "says which CUDA it needs" in machine.run("match", status=1).stderr
