@@ -1,6 +1,6 @@
 """match, and selecting with --for."""
 from support import doubles, toolkits
-from support.machine import write
+from support.machine import SOURCE, write
 
 
 def pin(machine):
@@ -81,3 +81,17 @@ def test_for_judges_a_requirement_for_the_platform_that_is_named(machine):
         return machine.run("install", "--for", "torch==2.4.0", "--platform", platform, "--dry-run", status=None).stderr
 
     assert "CPU only" in said("windows-x86_64") and "CPU only" not in said("linux-x86_64")
+
+
+def test_the_manuals_rows_add_a_framework(machine):
+    rows = (SOURCE / "docs/architecture.md").read_text().split("```toml")[1].split("```")[0]
+    write(machine.store / "registry.d/fern.toml", rows)
+    assert machine.json("match", "fern-gpu==1.1", "torch==2.4.0")["choice"] == {
+        "cuda": "11.8",
+        "cudnn": "8.6",
+        "python": "3.11",
+        "compiles": False,
+        "pip": 'pip install "torch==2.4.0" --index-url https://download.pytorch.org/whl/cu118',
+    }
+    assert 'pip install "fern-gpu==1.2.*"' in machine.run("match", "fern-gpu").stdout
+    assert "Fern 1.1 needs CUDA 11.8" in machine.run("match", "fern-gpu==1.1", "tensorflow==2.4.0", status=1).stderr
