@@ -15,68 +15,59 @@ bool has_compiler(const Situation& situation) {
     return situation.toolkit && !situation.layout.nvcc.empty() && has_headers(situation.layout);
 }
 
-JudgedCompiler judge(const Situation& situation, const CompilerCandidate& candidate) {
-    return judge_compiler(situation.knowledge, situation.layout, *situation.toolkit, candidate, situation.variables);
-}
-
-Fixes advise_compiler(const Situation& situation, const std::vector<CompilerCandidate>& candidates,
-                      const std::string& setting) {
-    const auto fitting =
-        std::ranges::find_if(candidates, [&](const auto& one) { return judge(situation, one).refusal.empty(); });
-    return how_to_change_compiler(situation.knowledge, situation.layout, *situation.toolkit,
-                                  situation.activation->locations.names_gcc, setting,
-                                  fitting == candidates.end() ? Path() : fitting->program);
+HostCompilers compilers_of(const Situation& situation) {
+    return {situation.knowledge, situation.layout, *situation.toolkit, situation.variables};
 }
 
 }  // namespace
 
-void check_host_compiler(const Situation& situation, Problems& findings) {
+void check_host_compiler(const Situation& situation, Findings& findings) {
     if (!has_compiler(situation)) return;
-    const auto candidates =
-        find_host_compilers(situation.knowledge, situation.layout, *situation.toolkit, situation.variables);
+    const HostCompilers compilers = compilers_of(situation);
+    const auto candidates = compilers.candidates();
     for (const auto& candidate : candidates) {
         if (&candidate != &candidates.front() && candidate.setting.empty()) continue;
-        const auto [compiler, refusal, may_work] = judge(situation, candidate);
+        const auto [compiler, refusal, may_work] = compilers.judge(candidate);
         // Visual Studio puts cl on PATH only in its own prompts.
         if (refusal.empty() || (!compiler && candidate.name == "cl" && candidates.size() > 1)) continue;
-        findings.push_back(
-            finding("host-compiler", error_if(!candidate.program.empty() && !may_work),
-                    fmt::format("CUDA {} cannot build anything: {}{}", situation.toolkit->version.first(2), refusal,
-                                candidate.setting.empty() ? "" : fmt::format("; {} names it", candidate.setting)),
-                    advise_compiler(situation, candidates, candidate.setting)));
+        const auto fitting =
+            std::ranges::find_if(candidates, [&](const auto& one) { return compilers.judge(one).refusal.empty(); });
+        findings.add("host-compiler", error_if(!candidate.program.empty() && !may_work),
+                     fmt::format("CUDA {} cannot build anything: {}{}", situation.toolkit->version.first(2), refusal,
+                                 candidate.setting.empty() ? "" : fmt::format("; {} names it", candidate.setting)),
+                     compilers.how_to_change(situation.activation->locations.names_gcc, candidate.setting,
+                                             fitting == candidates.end() ? Path() : fitting->program));
     }
 }
 
 // PyTorch's builder and many Makefiles hand these to nvcc.
-void check_usual_compilers(const Situation& situation, Problems& findings) {
+void check_usual_compilers(const Situation& situation, Findings& findings) {
     for (const char* setting : {"CC", "CXX"}) {
         const std::string value = situation.variables.get(setting);
         if (value.empty() || !has_compiler(situation)) continue;
         auto program = find_program(value, situation.variables);
         // As in "ccache gcc -O2".
         if (!program) program = find_program(split(trim(before(value, " -")), ' ').back(), situation.variables);
-        const auto [compiler, refusal, may_work] = judge(situation, {value, program.value_or(Path()), setting});
+        const auto [compiler, refusal, may_work] =
+            compilers_of(situation).judge({value, program.value_or(Path()), setting});
         if (!compiler || refusal.empty()) continue;
-        findings.push_back(
-            finding("host-compiler", Severity::warning,
-                    fmt::format("builds that follow {}, as PyTorch's extensions do, will fail: {}", setting, refusal),
-                    {by_hand(how_to_unset(setting))}));
+        findings.add("host-compiler", Severity::warning,
+                     fmt::format("builds that follow {}, as PyTorch's extensions do, will fail: {}", setting, refusal),
+                     {by_hand(how_to_unset(setting))});
     }
 }
 
-void check_glibc(const Situation& situation, Problems& findings) {
-    if (!situation.toolkit) return;
-    if (const auto misfit = glibc_misfit(situation.knowledge, situation.variables, *situation.toolkit))
-        findings.push_back(*misfit);
+void check_glibc(const Situation& situation, Findings& findings) {
+    if (situation.toolkit) findings.add(glibc_misfit(situation.knowledge, situation.variables, *situation.toolkit));
 }
 
-void check_cmake_caches(const Situation& situation, Problems& findings) {
+void check_cmake_caches(const Situation& situation, Findings& findings) {
     if (!situation.toolkit) return;
     const Activation* selected = situation.has_selected_toolkit() ? &*situation.activation : nullptr;
     append(findings, find_stale_cmake_caches(situation.context, *situation.toolkit, situation.own(), selected));
 }
 
-void check_build_files(const Situation& situation, Problems& findings) {
+void check_build_files(const Situation& situation, Findings& findings) {
     const auto& folder = situation.context.surroundings().folder;
     if (!this_system.has_unix_builds || !situation.has_selected_toolkit() || !folder) return;
     const Request& request = situation.activation->selection.request;
@@ -91,23 +82,23 @@ void check_build_files(const Situation& situation, Problems& findings) {
         Fixes fixes{root == "/usr/local/cuda" ? by_running("cudaenv exec --as-usr-local-cuda -- COMMAND")
                                               : by_hand("write $CUDA_HOME in its place")};
         if (!make_variable.empty()) fixes.push_back(by_running(fmt::format("make {}=\"$CUDA_HOME\"", make_variable)));
-        findings.push_back(finding("hard-coded-cuda", Severity::warning,
-                                   fmt::format("{}, line {}, names {}, which is not the selected CUDA {}", file, line,
-                                               root, situation.toolkit->name),
-                                   fixes));
+        findings.add("hard-coded-cuda", Severity::warning,
+                     fmt::format("{}, line {}, names {}, which is not the selected CUDA {}", file, line, root,
+                                 situation.toolkit->name),
+                     fixes);
     }
 }
 
-void check_clang(const Situation& situation, Problems& findings) {
+void check_clang(const Situation& situation, Findings& findings) {
     if (!situation.has_selected_toolkit() || !find_program("clang", situation.variables)) return;
     const Activation& activation = *situation.activation;
     if (std::ranges::count(activation.plan.values, clang_edits_variable, &Assignment::first) != 0) return;
     Strings libraries{"cudart"};
     for (const auto& kind : companion_kinds(situation.knowledge)) libraries.push_back(kind.library);
     if (const auto theirs = rival_in_system(activation.locations, libraries, situation.variables)) {
-        findings.push_back(finding("clang-links-system-cuda", Severity::warning,
-                                   fmt::format("with no -L, Clang links {} in place of the selection's", *theirs),
-                                   {by_hand("give Clang -L\"$CUDA_HOME/lib64\"")}));
+        findings.add("clang-links-system-cuda", Severity::warning,
+                     fmt::format("with no -L, Clang links {} in place of the selection's", *theirs),
+                     {by_hand("give Clang -L\"$CUDA_HOME/lib64\"")});
     }
 }
 

@@ -29,50 +29,52 @@ struct Situation {
     OwnFiles own() const;
 };
 
+struct Findings : Problems {
+    void add(std::string code, Severity severity, std::string cause, Fixes fixes) {
+        push_back(finding(std::move(code), severity, std::move(cause), std::move(fixes)));
+    }
+    void add(const std::optional<Problem>& problem) {
+        if (problem) push_back(*problem);
+    }
+    // A check that throws becomes a finding itself, and the others still run.
+    void attempt(const char* subject, const std::function<void()>& check);
+};
+
 // Reads the store, the selection and the driver, and reports what stands in the way of that.
-Situation examine(const Context& context, const std::optional<Driver>& described, Problems& findings);
-
-// `usual_fix` is for a problem that names none.
-Problem finding_from(std::string code, Severity severity, Problem problem, const Fix& usual_fix);
-
-// fixes.cpp: commands that change what is wrong in the choice, and nothing else
-Fix how_to_meet(const Situation& situation, Needs needs, bool needs_compiler = false);
-Fix how_to_stop_shadowing(const Situation& situation);
+Situation examine(const Context& context, const std::optional<Driver>& described, Findings& findings);
 
 // store.cpp
-void check_toolkits(const Situation& situation, const Selection& selection, Problems& findings);
-void check_companion_trees(const Situation& situation, const Selection& selection, Problems& findings);
-void check_completeness(const Situation& situation, Problems& findings);
-void check_shims(const Situation& situation, Problems& findings);
-void check_overwritten_files(const Situation& situation, Problems& findings);
-void check_patches(const Situation& situation, Problems& findings);
-void check_pasted_cudnn(const Situation& situation, Problems& findings);
+void check_completeness(const Situation& situation, Findings& findings);
+void check_shims(const Situation& situation, Findings& findings);
+void check_overwritten_files(const Situation& situation, Findings& findings);
+void check_patches(const Situation& situation, Findings& findings);
+void check_pasted_cudnn(const Situation& situation, Findings& findings);
 
 // driver.cpp
-void check_driver(const Situation& situation, Problems& findings);
-void check_stubs(const Situation& situation, Problems& findings);
-void check_compat(const Situation& situation, Problems& findings);
-void check_wsl(const Situation& situation, Problems& findings);
-void check_gpus(const Situation& situation, Problems& findings);
+void check_driver(const Situation& situation, Findings& findings);
+void check_stubs(const Situation& situation, Findings& findings);
+void check_compat(const Situation& situation, Findings& findings);
+void check_wsl(const Situation& situation, Findings& findings);
+void check_gpus(const Situation& situation, Findings& findings);
 
 // building.cpp
-void check_host_compiler(const Situation& situation, Problems& findings);
-void check_usual_compilers(const Situation& situation, Problems& findings);
-void check_glibc(const Situation& situation, Problems& findings);
-void check_cmake_caches(const Situation& situation, Problems& findings);
-void check_build_files(const Situation& situation, Problems& findings);
-void check_clang(const Situation& situation, Problems& findings);
+void check_host_compiler(const Situation& situation, Findings& findings);
+void check_usual_compilers(const Situation& situation, Findings& findings);
+void check_glibc(const Situation& situation, Findings& findings);
+void check_cmake_caches(const Situation& situation, Findings& findings);
+void check_build_files(const Situation& situation, Findings& findings);
+void check_clang(const Situation& situation, Findings& findings);
 
 // shell.cpp
-void check_hook(const Situation& situation, Problems& findings);
-void check_effect(const Situation& situation, Problems& findings);
-void check_variables(const Situation& situation, Problems& findings);
+void check_hook(const Situation& situation, Findings& findings);
+void check_effect(const Situation& situation, Findings& findings);
+void check_variables(const Situation& situation, Findings& findings);
 
 // python.cpp
-void check_python_environment(const Situation& situation, Problems& findings);
-void check_frameworks(const Situation& situation, Problems& findings);
+void check_python_environment(const Situation& situation, Findings& findings);
+void check_frameworks(const Situation& situation, Findings& findings);
 
 // windows.cpp
-void check_windows(const Situation& situation, Problems& findings);
+void check_windows(const Situation& situation, Findings& findings);
 
 }  // namespace cudaenv::doctor

@@ -54,28 +54,27 @@ std::string kernel_module_version(const Situation& situation) {
     return {};
 }
 
-bool report_mismatch(const Situation& situation, Problems& findings) {
+bool report_mismatch(const Situation& situation, Findings& findings) {
     const Driver& driver = situation.driver;
     const std::string module = kernel_module_version(situation);
     const bool differs = !module.empty() && !driver.version.empty() && Version::leading(module) != driver.version;
     if (!differs && driver.init_result != nvidia::CUDA_ERROR_SYSTEM_DRIVER_MISMATCH) return false;
-    findings.push_back(
-        finding("driver-mismatch", error_if(driver.state != Driver::State::ready),
-                differs ? fmt::format("the kernel module is of driver {}, but {} is of {}", module, driver.file,
-                                      driver.version_text)
-                        : driver.problem.cause,
-                {by_hand("reboot, if the driver was updated; else take the other libcuda off the library path")}));
+    findings.add("driver-mismatch", error_if(driver.state != Driver::State::ready),
+                 differs ? fmt::format("the kernel module is of driver {}, but {} is of {}", module, driver.file,
+                                       driver.version_text)
+                         : driver.problem.cause,
+                 {by_hand("reboot, if the driver was updated; else take the other libcuda off the library path")});
     return true;
 }
 
-void report_state(const Situation& situation, Problems& findings) {
+void report_state(const Situation& situation, Findings& findings) {
     const Driver& driver = situation.driver;
     if (driver.state == Driver::State::absent) {
         if (has_wsl_driver(situation)) return;  // check_wsl() has the better advice
         Problem& found = findings.emplace_back(driver.problem.as("no-driver", Severity::error));
         if (is_wsl(situation)) found.fixes = {by_hand("install NVIDIA's driver in Windows, not inside WSL")};
     } else if (driver.state != Driver::State::ready) {
-        findings.push_back(
+        findings.add(
             driver.problem.as(driver.state == Driver::State::no_gpu ? "no-gpu" : "driver-broken", Severity::error));
     }
 }
@@ -87,49 +86,45 @@ bool is_on_library_path(const Situation& situation, const Path& folder) {
 
 }  // namespace
 
-void check_driver(const Situation& situation, Problems& findings) {
+void check_driver(const Situation& situation, Findings& findings) {
     const Path folder = loaded_folder(situation.driver);
     const bool is_stand_in = !folder.empty() && (is_stubs(folder) || is_compat(folder));
     if (is_stand_in && situation.driver.state == Driver::State::broken) return;  // their own checks name the cause
     if (is_stand_in || !report_mismatch(situation, findings)) report_state(situation, findings);
-    if (!situation.toolkit) return;
-    if (const auto misfit = driver_misfit(situation.knowledge, situation.driver, situation.toolkit->version))
-        findings.push_back(*misfit);
+    if (situation.toolkit)
+        findings.add(driver_misfit(situation.knowledge, situation.driver, situation.toolkit->version));
 }
 
-void check_stubs(const Situation& situation, Problems& findings) {
+void check_stubs(const Situation& situation, Findings& findings) {
     for (const auto& folder : driver_folders(situation, is_stubs)) {
         const bool loaded = is_same_file(folder, loaded_folder(situation.driver));
-        findings.push_back(
-            finding("stubs-on-library-path", error_if(loaded),
-                    fmt::format("{} holds stubs that are only for linking, and its libcuda {} loaded in place "
-                                "of the driver",
-                                folder, loaded ? "is" : "can be"),
-                    {by_hand("take it out of LD_LIBRARY_PATH and ld.so.conf; for linking, put it on LIBRARY_PATH")}));
+        findings.add("stubs-on-library-path", error_if(loaded),
+                     fmt::format("{} holds stubs that are only for linking, and its libcuda {} loaded in place "
+                                 "of the driver",
+                                 folder, loaded ? "is" : "can be"),
+                     {by_hand("take it out of LD_LIBRARY_PATH and ld.so.conf; for linking, put it on LIBRARY_PATH")});
     }
 }
 
-void check_compat(const Situation& situation, Problems& findings) {
+void check_compat(const Situation& situation, Findings& findings) {
     for (const auto& folder : driver_folders(situation, is_compat)) {
         const bool loaded = is_same_file(folder, loaded_folder(situation.driver));
         const bool fails = situation.driver.state == Driver::State::broken;
         const std::string cause = fmt::format("the forward-compatibility libcuda in {}", folder);
         if (loaded && !fails) {
-            findings.push_back(
-                finding("compat-on-library-path", Severity::note, cause + " is in use",
-                        {by_hand("nothing now; take it off the library path when the driver is updated")}));
+            findings.add("compat-on-library-path", Severity::note, cause + " is in use",
+                         {by_hand("nothing now; take it off the library path when the driver is updated")});
         } else {
-            findings.push_back(
-                finding("compat-on-library-path", error_if(loaded),
-                        cause + (loaded ? " hides the driver's own, and fails: " + situation.driver.problem.cause
-                                        : " can hide the driver's own"),
-                        {by_hand("take it out of LD_LIBRARY_PATH and ld.so.conf; it is for data-centre GPUs whose "
-                                 "driver is older than it")}));
+            findings.add("compat-on-library-path", error_if(loaded),
+                         cause + (loaded ? " hides the driver's own, and fails: " + situation.driver.problem.cause
+                                         : " can hide the driver's own"),
+                         {by_hand("take it out of LD_LIBRARY_PATH and ld.so.conf; it is for data-centre GPUs whose "
+                                  "driver is older than it")});
         }
     }
 }
 
-void check_wsl(const Situation& situation, Problems& findings) {
+void check_wsl(const Situation& situation, Findings& findings) {
     if (!has_wsl_driver(situation)) return;
     const Path folder = situation.system_path(wsl_folder);
     const Driver& driver = situation.driver;
@@ -137,23 +132,23 @@ void check_wsl(const Situation& situation, Problems& findings) {
     const Version cudnn = situation.companions.get(cudnn_name);
     const auto covers_cudnn = [&](const Value& row) { return !cudnn.empty() && row_covers(row, cudnn); };
     if (driver.state == Driver::State::absent) {
-        findings.push_back(finding("wsl-driver-folder", Severity::error,
-                                   fmt::format("WSL has the driver in {}, but the loader does not look there", folder),
-                                   {by_hand(add_it + ", or to ld.so.conf and run ldconfig")}));
+        findings.add("wsl-driver-folder", Severity::error,
+                     fmt::format("WSL has the driver in {}, but the loader does not look there", folder),
+                     {by_hand(add_it + ", or to ld.so.conf and run ldconfig")});
     } else if (driver.state != Driver::State::ready && !driver.file.empty() &&
                !is_within(loaded_folder(driver), real_path(folder.parent_path()))) {
-        findings.push_back(finding("wsl-driver-folder", Severity::warning,
-                                   fmt::format("{} is loaded in place of WSL's driver in {}", driver.file, folder),
-                                   {by_hand("uninstall the Linux driver; WSL uses the one from Windows")}));
+        findings.add("wsl-driver-folder", Severity::warning,
+                     fmt::format("{} is loaded in place of WSL's driver in {}", driver.file, folder),
+                     {by_hand("uninstall the Linux driver; WSL uses the one from Windows")});
     } else if (!is_on_library_path(situation, folder) &&
                std::ranges::any_of(situation.knowledge.rows("systems", "cudnn_needs_wsl_folder"), covers_cudnn)) {
-        findings.push_back(finding(
-            "wsl-driver-folder", Severity::warning,
-            fmt::format("cuDNN {} looks for libcuda.so, which WSL has only in {}", cudnn, folder), {by_hand(add_it)}));
+        findings.add("wsl-driver-folder", Severity::warning,
+                     fmt::format("cuDNN {} looks for libcuda.so, which WSL has only in {}", cudnn, folder),
+                     {by_hand(add_it)});
     }
 }
 
-void check_gpus(const Situation& situation, Problems& findings) {
+void check_gpus(const Situation& situation, Findings& findings) {
     if (!situation.toolkit) return;
     Problems misfits;
     std::vector<Version> seen;
@@ -171,7 +166,7 @@ void check_gpus(const Situation& situation, Problems& findings) {
             misfit.severity = Severity::warning;
             misfit.fixes.push_back(by_hand("leave it out with CUDA_VISIBLE_DEVICES"));
         }
-        findings.push_back(misfit);
+        findings.add(misfit);
     }
 }
 

@@ -13,10 +13,8 @@ bool is_integrated(const Situation& situation) {
            (situation.has_selected_toolkit() || situation.activation->selection.request.origin == Origin::shell);
 }
 
-constexpr const char* select_one = "select one toolkit with `cudaenv global`, which sets them all";
-
 // Under `system` a variable's toolkit is held against the nvcc on PATH, or else against the first such variable.
-void check_toolkit_roots(const Situation& situation, const Strings& names, Problems& findings) {
+void check_toolkit_roots(const Situation& situation, const Strings& names, Findings& findings) {
     const Variables& variables = situation.context.variables();
     Strings others;
     for (const auto& name : names) {
@@ -35,12 +33,12 @@ void check_toolkit_roots(const Situation& situation, const Strings& names, Probl
     const std::string standard = situation.toolkit ? fmt::format("the nvcc on PATH is of CUDA {} in {}",
                                                                  situation.toolkit->name, situation.toolkit->root)
                                                    : fmt::format("{} is {}", names[0], variables.get(names[0]));
-    findings.push_back(finding("variables-disagree", Severity::warning,
-                               fmt::format("{}, but {}", standard, join(others, ", ")), {by_hand(select_one)}));
+    findings.add("variables-disagree", Severity::warning, fmt::format("{}, but {}", standard, join(others, ", ")),
+                 {by_hand("select one toolkit with `cudaenv global`, which sets them all")});
 }
 
 // Reports those that name no folder, and returns those that do.
-Strings existing_roots(const Situation& situation, const Strings& names, Problems& findings) {
+Strings existing_roots(const Situation& situation, const Strings& names, Findings& findings) {
     Strings existing;
     for (const auto& variable : names) {
         const std::string name(before(variable, "="));
@@ -48,9 +46,9 @@ Strings existing_roots(const Situation& situation, const Strings& names, Problem
         if (is_folder(root)) {
             existing.emplace_back(name);
         } else if (!root.empty()) {
-            findings.push_back(finding(
+            findings.add(
                 "stale-variable", Severity::warning, fmt::format("{} is {}, which is not a folder", name, root),
-                {by_hand("delete it from your start-up files or the system's settings, and open a new shell")}));
+                {by_hand("delete it from your start-up files or the system's settings, and open a new shell")});
         }
     }
     return existing;
@@ -68,17 +66,17 @@ bool is_worth_a_finding(const Situation& situation, const VariableMismatch& mism
 
 }  // namespace
 
-void check_hook(const Situation& situation, Problems& findings) {
+void check_hook(const Situation& situation, Findings& findings) {
     if (!situation.activation || situation.catalog.toolkits.empty() || is_integrated(situation)) return;
     const auto shell = detect_shell(situation.context.variables());
     const bool can_load = shell && !shell->loading_line.empty();
-    findings.push_back(finding("hook-not-loaded", Severity::warning,
-                               "this shell has not loaded cudaenv, so `cd` and `cudaenv use` do not switch CUDA in it",
-                               {by_hand("cudaenv setup, then open a new shell" +
-                                        (can_load ? "; for this one: " + shell->loading_line : ""))}));
+    findings.add(
+        "hook-not-loaded", Severity::warning,
+        "this shell has not loaded cudaenv, so `cd` and `cudaenv use` do not switch CUDA in it",
+        {by_hand("cudaenv setup, then open a new shell" + (can_load ? "; for this one: " + shell->loading_line : ""))});
 }
 
-void check_effect(const Situation& situation, Problems& findings) {
+void check_effect(const Situation& situation, Findings& findings) {
     if (!situation.has_selected_toolkit()) return;
     // In the order of VariableMismatch::Kind.
     const std::array kinds{
@@ -91,16 +89,14 @@ void check_effect(const Situation& situation, Problems& findings) {
     }
     for (const auto& [kind, lines] : descriptions) {
         const auto& [code, severity] = kinds.at(static_cast<std::size_t>(kind));
-        findings.push_back(
-            finding(code, severity,
-                    fmt::format("{} is not in effect: {}", situation.activation->selection.title(), join(lines, ", ")),
-                    how_to_take_effect(is_integrated(situation))));
+        findings.add(code, severity,
+                     fmt::format("{} is not in effect: {}", situation.activation->selection.title(), join(lines, ", ")),
+                     how_to_take_effect(is_integrated(situation)));
     }
 }
 
-void check_variables(const Situation& situation, Problems& findings) {
-    const Strings roots =
-        existing_roots(situation, {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"}, findings);
+void check_variables(const Situation& situation, Findings& findings) {
+    const Strings roots = existing_roots(situation, {root_variables.begin(), root_variables.end()}, findings);
     if (!situation.has_selected_toolkit()) check_toolkit_roots(situation, roots, findings);
     existing_roots(situation, situation.knowledge.texts("companions", "companion", "variables"), findings);
 }

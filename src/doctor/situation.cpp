@@ -1,4 +1,5 @@
 #include "core/applied.hpp"
+#include "discover/companion_files.hpp"
 #include "discover/recognise.hpp"
 #include "discover/search.hpp"
 #include "doctor/checks.hpp"
@@ -10,52 +11,54 @@
 namespace cudaenv::doctor {
 namespace {
 
-bool read_knowledge(Situation& situation, Problems& findings) {
+Problem with_usual_fix(const Error& error, const Fix& fix) {
+    Problem problem = error.problem();
+    if (problem.fixes.empty()) problem.fixes = {fix};
+    return problem;
+}
+
+// False when it throws, which is then an error with this code.
+bool try_reading(const char* code, const Fix& usual_fix, Findings& findings, const std::function<void()>& read) {
     try {
-        situation.context.knowledge().rows("releases", "release");  // any table makes it read the user's files
-        situation.knowledge = situation.context.knowledge();
+        read();
         return true;
     } catch (const Error& error) {
-        findings.push_back(finding_from("damaged-knowledge", Severity::error, error.problem(),
-                                        by_hand("correct that file, or move it out of registry.d")));
+        findings.add(with_usual_fix(error, usual_fix).as(code, Severity::error));
         return false;
     }
 }
 
-bool read_store(Situation& situation, Problems& findings) {
-    try {
-        situation.catalog = situation.context.catalog();
-        return true;
-    } catch (const Error& error) {
-        findings.push_back(
-            finding_from("damaged-store", Severity::error, error.problem(), by_running("cudaenv repair")));
-        return false;
+Selection find_selection(const Situation& situation, Findings& findings) {
+    const Request request = find_request(situation.context);
+    for (const auto& warning : request.warnings)
+        findings.add("pin-unknown-key", Severity::warning, warning, {by_hand("correct or delete that line")});
+    if (request.lock == Request::Lock::stale) {
+        findings.back() =
+            finding("lock-stale", Severity::warning, request.warnings.back(), {by_running("cudaenv lock")});
+    } else if (request.lock == Request::Lock::unreadable) {
+        findings.back() = finding("lock-unreadable", Severity::warning, request.warnings.back(),
+                                  {by_hand("restore the lock from version control, or delete it", {"cudaenv lock"})});
+    }
+    return resolve(situation.catalog, request);
+}
+
+void check_toolkits(const Situation& situation, const Selection& selection, Findings& findings) {
+    for (const auto& toolkit : situation.catalog.toolkits) {
+        const ToolkitState state = examine_toolkit(toolkit, situation.knowledge);
+        if (state.health == Health::ok) continue;
+        Problem& found = findings.emplace_back(state.problem_of(toolkit));
+        found.severity = error_if(selection.toolkit && selection.toolkit->root == toolkit.root);
     }
 }
 
-Problem unmet(const Error& error) {
-    return finding_from("selection-unmet", Severity::error, error.problem(),
-                        by_hand("select one of those that `cudaenv list` shows"));
-}
-
-std::optional<Selection> find_selection(const Situation& situation, Problems& findings) {
-    try {
-        const Request request = find_request(situation.context);
-        for (const auto& warning : request.warnings)
-            findings.push_back(
-                finding("pin-unknown-key", Severity::warning, warning, {by_hand("correct or delete that line")}));
-        if (request.lock == Request::Lock::stale) {
-            findings.back() =
-                finding("lock-stale", Severity::warning, request.warnings.back(), {by_running("cudaenv lock")});
-        } else if (request.lock == Request::Lock::unreadable) {
-            findings.back() =
-                finding("lock-unreadable", Severity::warning, request.warnings.back(),
-                        {by_hand("restore the lock from version control, or delete it", {"cudaenv lock"})});
-        }
-        return resolve(situation.catalog, request);
-    } catch (const Error& error) {
-        findings.push_back(unmet(error));
-        return std::nullopt;
+void check_companion_trees(const Situation& situation, const Selection& selection, Findings& findings) {
+    for (const auto& build : situation.catalog.companions) {
+        auto damage = damage_of(build, files_of(situation.knowledge, build));
+        if (!damage) continue;
+        damage->fixes = {build.from_site ? ask_the_site()
+                                         : Fix{.commands = {build.command_to("remove"), build.command_to_add()}}};
+        findings.add(damage->as(is_cudnn(build.name) ? "cudnn-missing" : "library-missing",
+                                error_if(selection.companions.get(build.name).is_same_build(build))));
     }
 }
 
@@ -81,15 +84,15 @@ void take_selection(Situation& situation, const Selection& selection) {
     situation.layout = examine_toolkit(*selection.toolkit, situation.knowledge).layout;
 }
 
-void read_selection(Situation& situation, Problems& findings) {
-    const auto selection = find_selection(situation, findings);
-    try {
-        check_toolkits(situation, selection.value_or(Selection()), findings);
-        check_companion_trees(situation, selection.value_or(Selection()), findings);
-        if (selection && !holds_error(findings)) take_selection(situation, *selection);
-    } catch (const Error& error) {
-        findings.push_back(unmet(error));
-    }
+void read_selection(Situation& situation, Findings& findings) {
+    const Fix select_another = by_hand("select one of those that `cudaenv list` shows");
+    Selection selection;
+    try_reading("selection-unmet", select_another, findings, [&] { selection = find_selection(situation, findings); });
+    try_reading("selection-unmet", select_another, findings, [&] {
+        check_toolkits(situation, selection, findings);
+        check_companion_trees(situation, selection, findings);
+        if (!holds_error(findings)) take_selection(situation, selection);
+    });
 }
 
 }  // namespace
@@ -102,15 +105,27 @@ OwnFiles Situation::own() const {
     return has_selected_toolkit() ? own_files(context, *activation) : OwnFiles{layout};
 }
 
-Problem finding_from(std::string code, Severity severity, Problem problem, const Fix& usual_fix) {
-    if (problem.fixes.empty()) problem.fixes = {usual_fix};
-    return problem.as(std::move(code), severity);
+void Findings::attempt(const char* subject, const std::function<void()>& check) {
+    try {
+        check();
+    } catch (const Error& error) {
+        throw_if_interrupted();
+        push_back(with_usual_fix(error, by_hand("fix that", {"cudaenv doctor"}))
+                      .led_by(fmt::format("could not check {}", subject))
+                      .as("check-failed", Severity::warning));
+    }
 }
 
-Situation examine(const Context& context, const std::optional<Driver>& described, Problems& findings) {
+Situation examine(const Context& context, const std::optional<Driver>& described, Findings& findings) {
     Situation situation{.context = context, .knowledge = Knowledge(), .variables = context.variables()};
-    const bool has_store = read_store(situation, findings);
-    if (read_knowledge(situation, findings) && has_store) read_selection(situation, findings);
+    const bool has_store = try_reading("damaged-store", by_running("cudaenv repair"), findings,
+                                       [&] { situation.catalog = context.catalog(); });
+    const bool has_knowledge =
+        try_reading("damaged-knowledge", by_hand("correct that file, or move it out of registry.d"), findings, [&] {
+            context.knowledge().rows("releases", "release");  // any table makes it read the user's files
+            situation.knowledge = context.knowledge();
+        });
+    if (has_store && has_knowledge) read_selection(situation, findings);
     try {
         situation.driver = described ? *described : query_driver(context, situation.variables);
     } catch (const Error& error) {
@@ -119,18 +134,13 @@ Situation examine(const Context& context, const std::optional<Driver>& described
                             .problem = {fmt::format("the driver could not be asked: {}", error.what()),
                                         {by_hand("fix that", {"cudaenv doctor"})}}};
     }
-    try {
+    findings.attempt("the Python environment", [&] {
         situation.environment = active_environment(situation.variables);
         if (situation.activation && !situation.environment.site_packages.empty())
             situation.python = inspect_environment(situation.knowledge, situation.environment, situation.variables);
         if (situation.environment.prefix.empty())
             situation.environment = environment_at(find_program("python", situation.variables).value_or(Path()));
-    } catch (const Error& error) {
-        throw_if_interrupted();
-        findings.push_back(finding_from("check-failed", Severity::warning,
-                                        error.problem().led_by("could not check the Python environment"),
-                                        by_hand("fix that", {"cudaenv doctor"})));
-    }
+    });
     return situation;
 }
 

@@ -9,66 +9,44 @@
 
 namespace cudaenv::doctor {
 
-void check_toolkits(const Situation& situation, const Selection& selection, Problems& findings) {
-    for (const auto& toolkit : situation.catalog.toolkits) {
-        const ToolkitState state = examine_toolkit(toolkit, situation.knowledge);
-        if (state.health == Health::ok) continue;
-        Problem& found = findings.emplace_back(state.problem_of(toolkit));
-        found.severity = error_if(selection.toolkit && selection.toolkit->root == toolkit.root);
-    }
-}
-
-void check_companion_trees(const Situation& situation, const Selection& selection, Problems& findings) {
-    for (const auto& build : situation.catalog.companions) {
-        auto damage = damage_of(build, files_of(situation.knowledge, build));
-        if (!damage) continue;
-        damage->fixes = {build.from_site ? ask_the_site()
-                                         : Fix{.commands = {build.command_to("remove"), build.command_to_add()}}};
-        findings.push_back(damage->as(is_cudnn(build.name) ? "cudnn-missing" : "library-missing",
-                                      error_if(selection.companions.get(build.name).is_same_build(build))));
-    }
-}
-
-void check_completeness(const Situation& situation, Problems& findings) {
+void check_completeness(const Situation& situation, Findings& findings) {
     if (!situation.has_selected_toolkit()) return;
     const Toolkit& toolkit = *situation.toolkit;
     const Fixes get_it{by_running(fmt::format("cudaenv install {} --profile default", toolkit.version.first(2)))};
     if (!situation.layout.nvcc.empty() && !has_headers(situation.layout)) {
-        findings.push_back(
-            finding("toolkit-incomplete", Severity::error,
-                    fmt::format("CUDA {} has an nvcc, but cannot build anything: it lacks {}", toolkit.name,
-                                join(missing_parts(situation.layout, situation.knowledge), ", ")),
-                    get_it));
+        findings.add("toolkit-incomplete", Severity::error,
+                     fmt::format("CUDA {} has an nvcc, but cannot build anything: it lacks {}", toolkit.name,
+                                 join(missing_parts(situation.layout, situation.knowledge), ", ")),
+                     get_it);
     }
     for (const auto& [name, build] : situation.activation->selection.companions) {
         if (const Strings lacking = lacking_in_toolkit(situation.knowledge, build, situation.layout);
             !lacking.empty()) {
-            findings.push_back(finding(
+            findings.add(
                 "toolkit-incomplete", Severity::warning,
                 fmt::format("{} needs {}, which CUDA {} lacks", build.title(), join(lacking, ", "), toolkit.name),
-                get_it));
+                get_it);
         }
         if (const auto problem = too_new_for_system(situation.context, situation.variables, build))
-            findings.push_back(problem->as("library-too-new", Severity::error));
+            findings.add(problem->as("library-too-new", Severity::error));
     }
 }
 
-void check_shims(const Situation& situation, Problems& findings) {
+void check_shims(const Situation& situation, Findings& findings) {
     const Store& store = situation.context.store();
     // A folder that is missing altogether is made when it is first needed.
     if (!is_folder(store.shims()) || are_shims_current(store, situation.context.surroundings())) return;
-    findings.push_back(
-        finding("stale-shims", Severity::warning,
-                fmt::format("the shims in {} are incomplete, or from another build of cudaenv", store.shims()),
-                {by_running("cudaenv scan")}));
+    findings.add("stale-shims", Severity::warning,
+                 fmt::format("the shims in {} are incomplete, or from another build of cudaenv", store.shims()),
+                 {by_running("cudaenv scan")});
 }
 
-void check_overwritten_files(const Situation& situation, Problems& findings) {
+void check_overwritten_files(const Situation& situation, Findings& findings) {
     if (!situation.has_selected_toolkit()) return;
     append(findings, find_overwritten_files(situation.context, situation.activation->selection));
 }
 
-void check_patches(const Situation& situation, Problems& findings) {
+void check_patches(const Situation& situation, Findings& findings) {
     if (!situation.toolkit) return;
     const Toolkit& toolkit = *situation.toolkit;
     auto missing = missing_patches(situation.knowledge, toolkit);
@@ -84,16 +62,16 @@ void check_patches(const Situation& situation, Problems& findings) {
     // A conda package, or one of the system's, cannot be patched.
     const bool is_packaged = toolkit.layout != "nvidia";
     const bool matters = certain && !is_packaged && std::ranges::count(missing, "cuBLAS", &Patch::changes) > 0;
-    findings.push_back(finding(
+    findings.add(
         "patch-missing", matters ? Severity::warning : Severity::note,
         fmt::format("CUDA {} {} NVIDIA's {}", toolkit.name, certain ? "lacks" : "has no record of",
                     list_patches(missing)),
         is_packaged
             ? Fixes{by_hand("if cuBLAS fails, take NVIDIA's own toolkit: cudaenv install " + toolkit.version.text())}
-            : how_to_patch(missing, is_ours)));
+            : how_to_patch(missing, is_ours));
 }
 
-void check_pasted_cudnn(const Situation& situation, Problems& findings) {
+void check_pasted_cudnn(const Situation& situation, Findings& findings) {
     // In a conda prefix or in /usr, a package manager put it there.
     if (!situation.toolkit || situation.layout.kind != "nvidia") return;
     const CompanionFiles pasted = find_cudnn_files(situation.layout.companion_folders);
@@ -103,15 +81,13 @@ void check_pasted_cudnn(const Situation& situation, Problems& findings) {
     const std::string cause = fmt::format("{} has been pasted into the toolkit at {}", title, root);
     const Version selected = situation.companions.get(cudnn_name);
     if (!selected.empty() && !selected.starts_with(pasted.version().first(3))) {
-        findings.push_back(
-            finding("pasted-cudnn", Severity::warning,
-                    fmt::format("{}; whatever names that folder gets it in place of the selected {}", cause, selected),
-                    {by_hand("delete the cudnn files from the toolkit")}));
+        findings.add("pasted-cudnn", Severity::warning,
+                     fmt::format("{}; whatever names that folder gets it in place of the selected {}", cause, selected),
+                     {by_hand("delete the cudnn files from the toolkit")});
     } else {
-        findings.push_back(
-            finding("pasted-cudnn", Severity::note, cause,
-                    {by_hand(fmt::format("to keep it apart: cudaenv cudnn add {}, then delete its files there",
-                                         as_typed(root)))}));
+        findings.add("pasted-cudnn", Severity::note, cause,
+                     {by_hand(fmt::format("to keep it apart: cudaenv cudnn add {}, then delete its files there",
+                                          as_typed(root)))});
     }
 }
 

@@ -18,18 +18,17 @@ bool has_dll(const Paths& folders, const char* name) {
     });
 }
 
-void check_runtime(const Situation& situation, const Path& python, Problems& findings) {
+void check_runtime(const Situation& situation, const Path& python, Findings& findings) {
     // Python does not search PATH for it, but conda puts a copy beside python.exe.
     Paths folders{system32(situation)};
     if (!python.empty()) folders.push_back(python.parent_path());
     if (has_dll(folders, "msvcp140.dll")) return;
-    findings.push_back(
-        finding("missing-msvcp140", Severity::warning,
-                fmt::format("there is no 64-bit msvcp140.dll in {}; TensorFlow and PyTorch need it", folders[0]),
-                {by_hand("install Microsoft's Visual C++ Redistributable for x64 (vc_redist.x64.exe)")}));
+    findings.add("missing-msvcp140", Severity::warning,
+                 fmt::format("there is no 64-bit msvcp140.dll in {}; TensorFlow and PyTorch need it", folders[0]),
+                 {by_hand("install Microsoft's Visual C++ Redistributable for x64 (vc_redist.x64.exe)")});
 }
 
-void check_zlib(const Situation& situation, Problems& findings) {
+void check_zlib(const Situation& situation, Findings& findings) {
     const Version cudnn = situation.companions.get(cudnn_name);
     if (cudnn.empty()) return;
     Paths folders = situation.variables.folders("PATH");
@@ -37,27 +36,26 @@ void check_zlib(const Situation& situation, Problems& findings) {
     for (const auto& row : situation.knowledge.rows("systems", "cudnn_needs_zlibwapi")) {
         if (!row_covers(row, cudnn)) continue;
         if (has_dll(folders, "zlibwapi.dll")) return;
-        findings.push_back(
-            finding("missing-zlibwapi", error_if(!is_doubtful(row)),
-                    fmt::format("cuDNN {} {} a 64-bit zlibwapi.dll, and there is none on PATH", cudnn,
-                                is_doubtful(row) ? "may need" : "needs"),
-                    {by_hand("put one in a folder on PATH; conda-forge has it in the package libzlib-wapi")}));
+        findings.add("missing-zlibwapi", error_if(!is_doubtful(row)),
+                     fmt::format("cuDNN {} {} a 64-bit zlibwapi.dll, and there is none on PATH", cudnn,
+                                 is_doubtful(row) ? "may need" : "needs"),
+                     {by_hand("put one in a folder on PATH; conda-forge has it in the package libzlib-wapi")});
         return;
     }
 }
 
-void check_python_width(const Path& python, Problems& findings) {
+void check_python_width(const Path& python, Findings& findings) {
     // The Microsoft Store puts an empty python.exe on PATH, which cannot be opened.
     const std::string platform = stamp_of(python).size == 0 ? "" : binary_platform(python);
     if (platform.empty() || contains(platform, "64")) return;
-    findings.push_back(finding("python-32-bit", Severity::error,
-                               fmt::format("{} is a 32-bit Python, which cannot load CUDA's libraries", python),
-                               {by_hand("install the 64-bit Python, and make the environment again with it")}));
+    findings.add("python-32-bit", Severity::error,
+                 fmt::format("{} is a 32-bit Python, which cannot load CUDA's libraries", python),
+                 {by_hand("install the 64-bit Python, and make the environment again with it")});
 }
 
 }  // namespace
 
-void check_windows(const Situation& situation, Problems& findings) {
+void check_windows(const Situation& situation, Findings& findings) {
     if (!on_windows) return;
     const Path& python = situation.environment.program;
     check_runtime(situation, python, findings);

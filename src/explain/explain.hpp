@@ -44,18 +44,4 @@ Conclusions reason_about(const ErrorMatch& match);
 // Empty when there is none.
 std::string field(const Fields& fields, const std::string& name);
 
-// `versions`, and either `use` (the newest registered toolkit among these series) or `install`.
-Fields offer_toolkit(const Catalog& catalog, const std::vector<Version>& series, bool needs_compiler = false);
-
-Conclusions toolkit_libraries(const ErrorMatch& match);
-Conclusions unplaced_libraries(const ErrorMatch& match);
-Conclusions cudnn_libraries(const ErrorMatch& match);
-Conclusions wanted_cudnn(const ErrorMatch& match);
-
-Conclusions old_architecture(const ErrorMatch& match);
-Conclusions new_architecture(const ErrorMatch& match);
-Conclusions compiler_limit(const ErrorMatch& match);
-Conclusions driver_ceiling(const ErrorMatch& match);
-Conclusions wanted_toolkit(const ErrorMatch& match);
-
 }  // namespace cudaenv::explain

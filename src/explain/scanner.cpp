@@ -48,21 +48,21 @@ std::pair<std::size_t, std::size_t> line_around(std::string_view text, std::size
 
 Scanner::Scanner(const Knowledge& knowledge)
     : knowledge_(&knowledge), facts_(knowledge), buckets_(std::size_t{1} << bucket_bits) {
-    for (const auto& row : knowledge.rows("errors", "error_clue")) add_row(knowledge, row);
+    for (const auto& row : knowledge.rows("errors", "error_clue")) add_row(row);
     clue_rows_ = matches_.size();
-    for (const auto& row : knowledge.rows("errors", "error")) add_row(knowledge, row);
+    for (const auto& row : knowledge.rows("errors", "error")) add_row(row);
     error_rows_ = matches_.size();
-    for (const auto& row : knowledge.rows("log_facts", "log_phrase")) add_row(knowledge, row);
+    for (const auto& row : knowledge.rows("log_facts", "log_phrase")) add_row(row);
 }
 
-void Scanner::add_row(const Knowledge& knowledge, const Value& row) {
+void Scanner::add_row(const Value& row) {
     Strings patterns = row.texts("patterns");
-    for (const auto& shared : knowledge.rows("errors", "error_patterns")) {
+    for (const auto& shared : knowledge_->rows("errors", "error_patterns")) {
         if (shared.text("name") == row.text_or("like")) append(patterns, shared.texts("patterns"));
     }
     if (patterns.empty() && !row.has("facts")) throw row.mistake("this row has no 'patterns'");
     for (const auto& text : patterns) {
-        for (const auto& spelling : spellings_of(knowledge, text)) {
+        for (const auto& spelling : spellings_of(*knowledge_, text)) {
             Pattern pattern(spelling, row);
             std::uint32_t start = 0;
             for (const char c : pattern.anchor().substr(0, Pattern::anchor_size)) start = shifted(start, c);

@@ -33,7 +33,7 @@ private:
         std::size_t matched = 0;
     };
 
-    void add_row(const Knowledge& knowledge, const Value& row);
+    void add_row(const Value& row);
     void decode_all_but(std::size_t kept);
     void scan_to(std::size_t end);
     void try_pattern(const Entry& entry, std::size_t at);

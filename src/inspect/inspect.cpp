@@ -94,10 +94,9 @@ Version cudnn_version_of(const Path& library) {
     return find_cudnn_files({file.parent_path().parent_path() / "include"}).header_version;
 }
 
-void check_cudnn(const PackageNeeds& package, const Trace& trace, LibraryNames& names, Strings& problems) {
+void check_cudnn(const PackageNeeds& package, const Trace& trace, Strings& problems) {
     for (const auto& dependency : trace.dependencies) {
-        const LibraryName* library = names.identify(dependency.name);
-        if (library == nullptr || library->component != "cudnn" || dependency.file.empty()) continue;
+        if (!dependency.library || dependency.library->component != "cudnn" || dependency.file.empty()) continue;
         const Version least = package.needs.with.get(cudnn_name);
         const Version found = cudnn_version_of(dependency.file);
         if (found[0] != least[0] || package.needs.accepts(cudnn_name, found)) continue;
@@ -112,7 +111,7 @@ void add_gpu_code(const Inspected& target, LibraryNames& names, Inspection& insp
         if (is_environment && package.name == "nvidia") continue;
         OwnedCode owned{package.name, {}, package.facts, !is_environment || !package.facts.is_null()};
         for (const auto& file : package.libraries) {
-            if (target.kind != Inspected::Kind::binary && names.identify(name_of(file)) != nullptr) continue;
+            if (target.kind != Inspected::Kind::binary && names.identify(name_of(file))) continue;
             try {
                 owned.code.add(read_gpu_code(file));
             } catch (const Error& error) {
@@ -141,7 +140,7 @@ Inspection inspect_target(const Knowledge& knowledge, const Inspected& target, c
         const PackageNeeds found{package.name, needs, package.record.file, built_with_of(package, needs),
                                  package.facts};
         if (found.needs.cuda.empty() && found.needs.with.empty()) continue;
-        check_cudnn(found, trace, names, inspection.problems);
+        check_cudnn(found, trace, inspection.problems);
         inspection.packages.push_back(found);
     }
     combine_needs(inspection);
@@ -194,20 +193,13 @@ GpuCode Inspection::main_gpu_code() const {
     return code;
 }
 
-Strings Inspection::missing_from_selection(const Knowledge& knowledge) const {
-    LibraryNames names(knowledge);
+Strings Inspection::missing_from_selection() const {
     Strings missing;
     for (const auto& dependency : dependencies) {
-        if (dependency.is_lacking() && names.is_selectable(dependency.name)) add_once(missing, dependency.name);
+        if (dependency.is_lacking() && dependency.library && !dependency.is_from_driver())
+            add_once(missing, dependency.name);
     }
     return missing;
-}
-
-void Inspection::assume_driver(const Knowledge& knowledge) {
-    std::erase_if(dependencies, [&](const Dependency& dependency) {
-        const auto library = identify_library(knowledge, dependency.name);
-        return library && library->supplier == LibraryName::Supplier::driver;
-    });
 }
 
 Inspection inspect_environment(const Knowledge& knowledge, const Environment& environment, const Variables& variables) {

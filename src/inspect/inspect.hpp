@@ -1,6 +1,7 @@
 #pragma once
 
 #include "binaries/gpu_code.hpp"
+#include "knowledge/libraries.hpp"
 #include "knowledge/needs.hpp"
 #include "python/environment.hpp"
 #include "select/context.hpp"
@@ -17,11 +18,13 @@ struct Dependency {
 
     std::string name;
     State state = State::found;
-    Path file;              // what would be loaded
-    Path own_copy;          // when it is shadowed
-    Path needed_by;         // one of the files that ask for it
-    bool optional = false;  // only an optional part asks for it, so the rest loads without it
+    Path file;                           // what would be loaded
+    Path own_copy;                       // when it is shadowed
+    Path needed_by;                      // one of the files that ask for it
+    bool optional = false;               // only an optional part asks for it, so the rest loads without it
+    std::optional<LibraryName> library;  // none when it is not NVIDIA's
 
+    bool is_from_driver() const { return library && library->supplier == LibraryName::Supplier::driver; }
     bool is_lacking() const { return state == State::missing && !optional; }
 };
 
@@ -56,12 +59,12 @@ struct Inspection {
 
     bool will_load() const;
     // The libraries that it lacks and that a selection can supply.
-    Strings missing_from_selection(const Knowledge& knowledge) const;
+    Strings missing_from_selection() const;
     // Both are of the file, or of the environment's first framework.
     Version built_with() const;
     GpuCode main_gpu_code() const;
     // For files that are meant for another machine, which has a driver.
-    void assume_driver(const Knowledge& knowledge);
+    void assume_driver() { std::erase_if(dependencies, std::mem_fn(&Dependency::is_from_driver)); }
 };
 
 // Reads an executable, a library, a wheel, a Python environment or any folder of binaries, and runs none of it.

@@ -66,20 +66,18 @@ std::map<std::string, Strings> parse_loader_cache(std::string_view bytes) {
     return files;
 }
 
-const LibraryName* LibraryNames::identify(const std::string& name) {
+const std::optional<LibraryName>& LibraryNames::identify(const std::string& name) {
     const auto [entry, is_new] = answers_.try_emplace(name);
-    std::optional<LibraryName>& answer = entry->second;
-    if (is_new) answer = identify_library(knowledge_, name);
-    return answer ? &*answer : nullptr;
+    if (is_new) entry->second = identify_library(knowledge_, name);
+    return entry->second;
 }
 
 bool LibraryNames::is_from(const std::string& name, LibraryName::Supplier supplier) {
-    const LibraryName* library = identify(name);
-    return library != nullptr && library->supplier == supplier;
+    return identify(name) && identify(name)->supplier == supplier;
 }
 
 bool LibraryNames::is_selectable(const std::string& name) {
-    return identify(name) != nullptr && !is_from(name, LibraryName::Supplier::driver);
+    return identify(name) && !is_from(name, LibraryName::Supplier::driver);
 }
 
 Loader::Loader(const Variables& variables)

@@ -78,7 +78,7 @@ private:
 
     // A copy of one of NVIDIA's libraries counts only when something asks for it.
     bool is_mere_copy(const Path& file) {
-        return target_.kind != Inspected::Kind::binary && names_.identify(name_of(file)) != nullptr;
+        return target_.kind != Inspected::Kind::binary && names_.identify(name_of(file));
     }
 
     void read_modules() {
@@ -101,7 +101,7 @@ private:
 
     bool uses_cuda() {
         return package_.name != nvidia_package &&
-               std::ranges::any_of(imports_, [&](const auto& name) { return names_.identify(name) != nullptr; });
+               std::ranges::any_of(imports_, [&](const auto& name) { return names_.identify(name).has_value(); });
     }
 
     void set_dll_search(const Variables& variables) {
@@ -118,7 +118,7 @@ private:
     void find_suppliers() {
         for (const auto& name : imports_) {
             const auto copy = target_.copies.find(lower(name));
-            if (copy == target_.copies.end() || names_.identify(name) != nullptr) continue;
+            if (copy == target_.copies.end() || names_.identify(name)) continue;
             const std::string& owner = copy->second.package;
             if (!owner.empty() && owner != package_.name) add_once(suppliers_, owner);
         }
@@ -205,7 +205,7 @@ private:
         const Path file = choose(import, own);
         if (file.empty()) return report_missing(import);
         loaded_.emplace(key(name), file);
-        if (names_.identify(name) != nullptr) report_found(import, file, selectable ? own : Path());
+        if (names_.identify(name)) report_found(import, file, selectable ? own : Path());
         if (const Binary* binary = loader_.binary(file))
             enter(file, *binary, import.asking, import.optional);
         else if (!import.optional)
@@ -215,7 +215,7 @@ private:
     // The file that was given is what is being asked about, even when it is one of NVIDIA's.
     bool is_asked_by_nvidia(const Import& import) {
         const Path& file = import.asking->file;
-        return names_.identify(name_of(file)) != nullptr &&
+        return names_.identify(name_of(file)) &&
                !(target_.kind == Inspected::Kind::binary && holds(package_.libraries, file));
     }
 
@@ -234,16 +234,16 @@ private:
     Path own_copy(const std::string& name) {
         const auto [first, last] = target_.copies.equal_range(lower(name));
         for (auto copy = first; copy != last; ++copy) {
-            if (can_use(copy->second, names_.identify(name) != nullptr)) return copy->second.file;
+            if (can_use(copy->second, names_.identify(name).has_value())) return copy->second.file;
         }
         return {};
     }
 
     void report_found(const Import& import, const Path& file, const Path& own) {
         const bool shadowed = !own.empty() && !is_same_file(own, file);
-        add_dependency(trace_.dependencies,
-                       {import.name, shadowed ? State::shadowed : State::found, tidy(file),
-                        shadowed ? tidy(own) : Path(), tidy(import.asking->file), import.optional});
+        add_dependency(trace_.dependencies, {import.name, shadowed ? State::shadowed : State::found, tidy(file),
+                                             shadowed ? tidy(own) : Path(), tidy(import.asking->file), import.optional,
+                                             names_.identify(import.name)});
         if (const Value& sign = package_.facts["prefers_wheels"];
             sign.has("note") && package_.record.prefers_wheels && file == own)
             add_once(trace_.notes, sign.text("note"));
@@ -260,9 +260,14 @@ private:
             add_once(trace_.notes, std::string("pip installs NVIDIA's libraries with it, so they are not listed"));
             return;
         }
-        const bool may_come_with_pip = target_.has_requirements && names_.identify(name) == nullptr;
-        add_dependency(trace_.dependencies,
-                       {name, State::missing, {}, {}, tidy(import.asking->file), import.optional || may_come_with_pip});
+        const bool may_come_with_pip = target_.has_requirements && !names_.identify(name);
+        add_dependency(trace_.dependencies, {name,
+                                             State::missing,
+                                             {},
+                                             {},
+                                             tidy(import.asking->file),
+                                             import.optional || may_come_with_pip,
+                                             names_.identify(name)});
         if (!search_.uses_path && !loader_.find(name, *import.asking, {}).empty())
             add_once(
                 trace_.notes,

@@ -18,7 +18,7 @@ Version driver_of_series(const Knowledge& knowledge, const Version& toolkit, con
 }
 
 // Newest first.
-std::vector<Architecture> all_architectures(const Knowledge& knowledge) {
+auto all_architectures(const Knowledge& knowledge) {
     std::map<Version, Architecture, std::greater<>> by_capability;
     for (const auto& row : knowledge.rows("architectures", "architecture")) {
         const Version capability = version_in(row, "capability");
@@ -30,10 +30,7 @@ std::vector<Architecture> all_architectures(const Knowledge& knowledge) {
                                                        .embedded = row.flag("embedded"),
                                                        .doubtful = is_doubtful(row)});
     }
-    std::vector<Architecture> all;
-    all.reserve(by_capability.size());
-    for (const auto& entry : by_capability) all.push_back(entry.second);
-    return all;
+    return by_capability;
 }
 
 }  // namespace
@@ -70,7 +67,7 @@ std::string Architecture::toolkits() const {
 }
 
 std::optional<Architecture> find_architecture(const Knowledge& knowledge, const Version& capability) {
-    for (const auto& known : all_architectures(knowledge)) {
+    for (const auto& [_, known] : all_architectures(knowledge)) {
         if (known.capability <= capability && known.capability[0] == capability[0]) return known;
     }
     return std::nullopt;
@@ -78,7 +75,7 @@ std::optional<Architecture> find_architecture(const Knowledge& knowledge, const 
 
 Strings targets_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability) {
     Strings targets;
-    for (const auto& known : all_architectures(knowledge)) {
+    for (const auto& [_, known] : all_architectures(knowledge)) {
         if (!toolkit.within(known.first_toolkit, known.last_toolkit)) continue;
         const bool exact = known.capability == capability;
         if (!exact && (known.embedded || (!capability.empty() && known.capability > capability))) continue;
@@ -91,7 +88,7 @@ Strings targets_for(const Knowledge& knowledge, const Version& toolkit, const Ve
 
 GpuCode code_of_toolkit(const Knowledge& knowledge, const Version& toolkit) {
     GpuCode code;
-    for (const auto& known : all_architectures(knowledge)) {
+    for (const auto& [_, known] : all_architectures(knowledge)) {
         if (!toolkit.within(known.first_toolkit, known.last_toolkit)) continue;
         code.machine_code.insert({known.capability});
         code.ptx[{known.capability}] = {};

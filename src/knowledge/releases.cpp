@@ -59,7 +59,7 @@ Checksum checksum_in(const Value& row) {
     for (const auto& [kind, digits] : {std::pair{"sha256", 64U}, std::pair{"md5", 32U}}) {
         if (!row.has(kind)) continue;
         const std::string hex = lower(row.text(kind));
-        if (hex.size() != digits || hex.find_first_not_of("0123456789abcdef") != std::string::npos)
+        if (!is_hexadecimal(hex, digits))
             throw row.mistake(fmt::format("{} must be {} hexadecimal digits", kind, digits));
         return {kind, hex};
     }

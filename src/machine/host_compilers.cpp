@@ -9,12 +9,11 @@
 namespace cudaenv {
 namespace {
 
-constexpr const char* usual_compiler = this_system.cxx_compiler;
-
 // `name` is a program, a command with flags as CUDAHOSTCXX allows, or a folder as -ccbin does.
 CompilerCandidate named(const std::string& name, const std::string& setting, const Variables& variables) {
-    auto program = Path(name).has_parent_path() && is_folder(name) ? program_in(name, usual_compiler, variables)
-                                                                   : find_program(name, variables);
+    auto program = Path(name).has_parent_path() && is_folder(name)
+                       ? program_in(name, this_system.cxx_compiler, variables)
+                       : find_program(name, variables);
     if (!program) program = find_program(std::string(before(name, " -")), variables);
     return {name, program.value_or(Path()), setting};
 }
@@ -27,36 +26,27 @@ std::string compiler_in_flags(const std::string& flags) {
     return {};
 }
 
-// What has been asked for. The first is what nvcc takes.
-std::vector<CompilerCandidate> configured(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit,
-                                          const Variables& variables) {
-    const std::string stored = toolkit.host_compiler.string();
-    std::vector<CompilerCandidate> found;
-    const auto add = [&](const std::string& name, const std::string& setting) {
-        if (!name.empty()) found.push_back(named(name, name == stored ? "" : setting, variables));
-    };
-    for (const char* flags : {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"})
-        add(compiler_in_flags(variables.get(flags)), flags);
-    const auto covers = [&](const Value& row) { return row_covers(row, toolkit.version); };
-    if (std::ranges::any_of(knowledge.rows("compilers", "reads_nvcc_ccbin"), covers))
-        add(variables.get("NVCC_CCBIN"), "NVCC_CCBIN");
-    add(stored, "");
-    add(layout.compiler_wrappers.string(), "");
-    if (found.empty()) add(this_system.nvcc_compiler, "");
-    for (const char* setting : {"CUDAHOSTCXX", "NVCC_CCBIN"}) add(variables.get(setting), setting);
-    return found;
-}
-
 std::string why_no_compiler(const CompilerCandidate& candidate, const Layout& layout) {
     if (candidate.program.empty()) return candidate.name + " was not found";
     if (candidate.name == layout.compiler_wrappers.string()) return "no GCC that this toolkit accepts is installed";
     return fmt::format("{} does not work as a C++ compiler", candidate.program);
 }
 
+Path identity_of(const CompilerCandidate& candidate) {
+    if (candidate.program.empty()) return candidate.name;
+    const Path file = real_path(candidate.program);
+    // Every compiler behind ccache is one file.
+    return name_of(file) == "ccache" ? candidate.program : file;
+}
+
+void add_distinct(std::vector<CompilerCandidate>& found, CompilerCandidate candidate) {
+    if (!candidate.program.empty()) candidate.program = boost::filesystem::absolute(candidate.program);
+    if (std::ranges::count(found, identity_of(candidate), identity_of) == 0) found.push_back(std::move(candidate));
+}
+
 }  // namespace
 
-JudgedCompiler judge_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit,
-                              const CompilerCandidate& candidate, const Variables& variables) {
+JudgedCompiler HostCompilers::judge(const CompilerCandidate& candidate) const {
     const auto compiler = candidate.program.empty() ? std::nullopt : identify_compiler(candidate.program, variables);
     if (!compiler) return {{}, why_no_compiler(candidate, layout)};
     const auto range = accepted_compilers(knowledge, layout, toolkit.version, compiler->family);
@@ -75,8 +65,7 @@ std::string how_to_unset(const std::string& variable) {
     return fmt::format("{} {}", this_system.unset_advice, variable);
 }
 
-Fixes how_to_change_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit, bool names_gcc,
-                             const std::string& setting, const Path& fitting) {
+Fixes HostCompilers::how_to_change(bool names_gcc, const std::string& setting, const Path& fitting) const {
     if (setting.empty() && names_gcc) return {by_hand("name another GCC with --with gcc=VERSION, or in the pin")};
     const std::string unset = setting.empty() ? "" : how_to_unset(setting);
     const std::string store = fmt::format("cudaenv add {} --host-compiler {}", as_typed(toolkit.root),
@@ -103,25 +92,24 @@ std::optional<CompilerRange> accepted_compilers(const Knowledge& knowledge, cons
     return known_compiler_range(knowledge, toolkit, family);
 }
 
-std::vector<CompilerCandidate> find_host_compilers(const Knowledge& knowledge, const Layout& layout,
-                                                   const Toolkit& toolkit, const Variables& variables) {
-    auto candidates = configured(knowledge, layout, toolkit, variables);
+std::vector<CompilerCandidate> HostCompilers::candidates() const {
+    std::vector<CompilerCandidate> found;
+    const std::string stored = toolkit.host_compiler.string();
+    const auto add = [&](const std::string& name, const std::string& setting) {
+        if (!name.empty()) add_distinct(found, named(name, name == stored ? "" : setting, variables));
+    };
+    for (const char* flags : {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"})
+        add(compiler_in_flags(variables.get(flags)), flags);
+    const auto covers = [&](const Value& row) { return row_covers(row, toolkit.version); };
+    if (std::ranges::any_of(knowledge.rows("compilers", "reads_nvcc_ccbin"), covers))
+        add(variables.get("NVCC_CCBIN"), "NVCC_CCBIN");
+    add(stored, "");
+    add(layout.compiler_wrappers.string(), "");
+    if (found.empty()) add(this_system.nvcc_compiler, "");
+    for (const char* setting : {"CUDAHOSTCXX", "NVCC_CCBIN"}) add(variables.get(setting), setting);
     for (const auto& program : installed_compilers(variables, {layout.root / "bin"}))
-        candidates.push_back({program.string(), program, ""});
-
-    std::vector<CompilerCandidate> distinct;
-    Paths seen;
-    for (auto& candidate : candidates) {
-        if (!candidate.program.empty()) candidate.program = boost::filesystem::absolute(candidate.program);
-        const Path file = candidate.program.empty() ? Path() : real_path(candidate.program);
-        // Every compiler behind ccache is one file.
-        const Path identity = name_of(file) == "ccache" ? candidate.program : file;
-        const Path key = file.empty() ? Path(candidate.name) : identity;
-        if (holds(seen, key)) continue;
-        seen.push_back(key);
-        distinct.push_back(candidate);
-    }
-    return distinct;
+        add_distinct(found, {program.string(), program, ""});
+    return found;
 }
 
 }  // namespace cudaenv

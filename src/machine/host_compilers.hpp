@@ -14,24 +14,28 @@ struct CompilerCandidate {
     std::string setting;  // the variable that names it, if one does
 };
 
-// In the order to try them. First comes the one that plain nvcc takes, then those that the user has set for other
-// tools. These are listed even when they are missing.
-std::vector<CompilerCandidate> find_host_compilers(const Knowledge& knowledge, const Layout& layout,
-                                                   const Toolkit& toolkit, const Variables& variables);
-
 // What a toolkit's nvcc makes of a candidate.
 struct JudgedCompiler {
     std::optional<HostCompiler> compiler;
     std::string refusal;    // empty when nvcc should accept it
     bool may_work = false;  // also when the refusal rests on a doubtful row
 };
-JudgedCompiler judge_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit,
-                              const CompilerCandidate& candidate, const Variables& variables);
 
-// What gives this toolkit a compiler that it accepts. `names_gcc` is whether the selection names one, `setting` the
-// variable that does, and `fitting` an installed one that would do. Both may be empty.
-Fixes how_to_change_compiler(const Knowledge& knowledge, const Layout& layout, const Toolkit& toolkit, bool names_gcc,
-                             const std::string& setting, const Path& fitting);
+// The compilers for one toolkit's nvcc, when it runs under these variables.
+struct HostCompilers {
+    const Knowledge& knowledge;
+    const Layout& layout;
+    const Toolkit& toolkit;
+    const Variables& variables;
+
+    // In the order to try them. First comes the one that plain nvcc takes, then those that the user has set for other
+    // tools. These are listed even when they are missing.
+    std::vector<CompilerCandidate> candidates() const;
+    JudgedCompiler judge(const CompilerCandidate& candidate) const;
+    // What gives it a compiler that it accepts. `names_gcc` is whether the selection names one, `setting` the variable
+    // that does, and `fitting` an installed one that would do. Both may be empty.
+    Fixes how_to_change(bool names_gcc, const std::string& setting, const Path& fitting) const;
+};
 
 // From the toolkit's host_config.h, else from the registry.
 std::optional<CompilerRange> accepted_compilers(const Knowledge& knowledge, const Layout& layout,

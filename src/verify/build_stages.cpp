@@ -1,6 +1,5 @@
 #include "discover/recognise.hpp"
 #include "machine/fit.hpp"
-#include "machine/host_compilers.hpp"
 #include "platform/files.hpp"
 #include "util/embedded.hpp"
 #include "verify/subject.hpp"
@@ -13,14 +12,14 @@ constexpr std::chrono::seconds compile_limit{180};
 // For each compute capability here that the toolkit can serve, its targets, best first.
 using Targets = std::map<Version, Strings>;
 
-Targets choose_targets(const Subject& subject, const Hardware& hardware) {
-    const Version& cuda = subject.toolkit().version;
+Targets choose_targets(const Subject& subject) {
+    const Version& cuda = subject.toolkit.version;
     Targets targets;
-    for (const auto& gpu : hardware.gpus) {
-        auto fitting = targets_for(subject.knowledge(), cuda, gpu.capability);
+    for (const auto& gpu : subject.gpus) {
+        auto fitting = targets_for(subject.knowledge, cuda, gpu.capability);
         if (!fitting.empty()) targets.emplace(gpu.capability, std::move(fitting));
     }
-    if (targets.empty()) targets.emplace(Version(), targets_for(subject.knowledge(), cuda));
+    if (targets.empty()) targets.emplace(Version(), targets_for(subject.knowledge, cuda));
     if (targets.begin()->second.empty()) {
         throw Error(fmt::format("no GPU architecture is known for CUDA {}", cuda),
                     {by_hand("add an [[architecture]] row to a file in registry.d")});
@@ -33,13 +32,13 @@ std::string describe_target(const std::string& name) {
 }
 
 Path probe_program(const Subject& subject) {
-    return subject.scratch() / program_file("probe");
+    return subject.scratch.path() / program_file("probe");
 }
 
 void write_probe_sources(const Subject& subject) {
     for (const auto& file : embedded_files()) {
         const auto name = after(file.path, "src/verify/probes/");
-        if (!name.empty()) File::create(subject.scratch() / std::string(name)).write(file.content);
+        if (!name.empty()) File::create(subject.scratch.path() / std::string(name)).write(file.content);
     }
 }
 
@@ -55,15 +54,11 @@ Finished build_with_nvcc(const Subject& subject, const Path& nvcc, const Targets
         const std::string& best = entry.second.front();
         add_once(arguments, fmt::format("--generate-code=arch={},code={}", replace_all(best, "sm_", "compute_"), best));
     }
-    if (subject.cudnn().places.contains("include/cudnn.h")) arguments.emplace_back("-DWITH_CUDNN");
+    if (subject.cudnn.places.contains("include/cudnn.h")) arguments.emplace_back("-DWITH_CUDNN");
     append(arguments, {"-o", program_file("probe"), "runtime_probe.cu"});
     Finished probe = subject.run(nvcc, arguments, compile_limit);
     if (probe.succeeded() && !is_file(probe_program(subject))) probe = {.status = 1, .output = "it wrote no program"};
     return probe;
-}
-
-JudgedCompiler judge_compiler(const Subject& subject, const CompilerCandidate& candidate) {
-    return judge_compiler(subject.knowledge(), subject.layout(), subject.toolkit(), candidate, subject.variables());
 }
 
 // What came of trying nvcc as it is, and then with each other host compiler.
@@ -78,10 +73,9 @@ struct NvccAttempts {
 
 NvccAttempts try_nvcc(const Subject& subject, const Path& nvcc, const Targets& targets) {
     write_probe_sources(subject);
-    NvccAttempts attempts{
-        find_host_compilers(subject.knowledge(), subject.layout(), subject.toolkit(), subject.variables())};
+    NvccAttempts attempts{subject.compilers().candidates()};
     for (const auto& candidate : attempts.candidates) {
-        auto [compiler, refusal, may_work] = judge_compiler(subject, candidate);
+        auto [compiler, refusal, may_work] = subject.compilers().judge(candidate);
         const bool plain = attempts.refusals.empty();
         if (plain || may_work) {
             const Finished finished = build_with_nvcc(
@@ -102,13 +96,13 @@ NvccAttempts try_nvcc(const Subject& subject, const Path& nvcc, const Targets& t
 }
 
 Fixes host_compiler_fix(const Subject& subject, const NvccAttempts& attempts) {
-    return how_to_change_compiler(subject.knowledge(), subject.layout(), subject.toolkit(),
-                                  subject.activation().locations.names_gcc, attempts.candidates.front().setting,
-                                  attempts.chosen ? attempts.chosen->program : Path());
+    return subject.compilers().how_to_change(subject.activation.locations.names_gcc,
+                                             attempts.candidates.front().setting,
+                                             attempts.chosen ? attempts.chosen->program : Path());
 }
 
-void warn_of_own_builds(const char* stage, const std::string& cause, const Fixes& fixes, Report& report) {
-    report.warnings.push_back(finding(stage, Severity::warning, "your own builds would still fail: " + cause, fixes));
+Problem own_builds_fail(const std::string& cause, const Fixes& fixes) {
+    return {"your own builds would still fail: " + cause, fixes};
 }
 
 Build report_nvcc_build(const Subject& subject, const Targets& targets, const NvccAttempts& attempts, Report& report) {
@@ -119,25 +113,25 @@ Build report_nvcc_build(const Subject& subject, const Targets& targets, const Nv
     report.pass(stage_name::compile, "nvcc built and linked a matrix product for " + join(built, ", "));
     report.compiled_with = "nvcc";
     if (!attempts.refusals.empty()) {
-        warn_of_own_builds(stage_name::host_compiler, attempts.refusals.front() + "; this check used " + compiler,
-                           host_compiler_fix(subject, attempts), report);
+        report.warn(stage_name::host_compiler,
+                    own_builds_fail(attempts.refusals.front() + "; this check used " + compiler,
+                                    host_compiler_fix(subject, attempts)));
     }
-    const Version& named = subject.activation().selection.request.choice.gcc;
-    if (const std::string& setting = attempts.candidates.front().setting; subject.activation().locations.names_gcc &&
-                                                                          !setting.empty() && attempts.chosen &&
-                                                                          attempts.chosen->version != named[0]) {
-        report.warnings.push_back(
-            finding(stage_name::host_compiler, Severity::warning,
-                    fmt::format("GCC {} is selected, but {} gives nvcc {}", named, setting, compiler),
-                    {by_hand(how_to_unset(setting))}));
+    const Version& named = subject.activation.selection.request.choice.gcc;
+    const std::string& setting = attempts.candidates.front().setting;
+    if (subject.activation.locations.names_gcc && !setting.empty() && attempts.chosen &&
+        attempts.chosen->version != named[0]) {
+        report.warn(stage_name::host_compiler,
+                    {fmt::format("GCC {} is selected, but {} gives nvcc {}", named, setting, compiler),
+                     {by_hand(how_to_unset(setting))}});
     }
     // CMake passes CUDAHOSTCXX to nvcc, and Makefiles do the same with NVCC_CCBIN.
     for (const auto& candidate : std::span(attempts.candidates).subspan(1)) {
         if (candidate.setting.empty()) continue;
-        if (const auto judged = judge_compiler(subject, candidate); !judged.may_work) {
-            warn_of_own_builds(stage_name::host_compiler,
-                               fmt::format("{} is set, and {}", candidate.setting, judged.refusal),
-                               {by_hand(how_to_unset(candidate.setting))}, report);
+        if (const auto judged = subject.compilers().judge(candidate); !judged.may_work) {
+            report.warn(stage_name::host_compiler,
+                        own_builds_fail(fmt::format("{} is set, and {}", candidate.setting, judged.refusal),
+                                        {by_hand(how_to_unset(candidate.setting))}));
         }
     }
     return {probe_program(subject)};
@@ -150,20 +144,20 @@ void report_broken_nvcc(const Subject& subject, const NvccAttempts& attempts, Re
     report.pass(stage_name::host_compiler, attempts.fitting->title());
     Problem problem{join(attempts.refusals, "; "), {by_hand("if a file of the toolkit is missing, install it again")}};
     append(problem.fixes, host_compiler_fix(subject, attempts));
-    if (const auto glibc = glibc_misfit(subject.knowledge(), subject.variables(), subject.toolkit()))
+    if (const auto glibc = glibc_misfit(subject.knowledge, subject.variables, subject.toolkit))
         problem = {problem.cause, glibc->fixes, {glibc->cause}};
     report.fail(stage_name::compile, problem, log);
 }
 
-std::optional<Build> build_with_nvrtc(const Subject& subject, const Path& nvrtc, const Targets& targets, bool takes_ptx,
+std::optional<Build> build_with_nvrtc(const Subject& subject, const Path& nvrtc, const Targets& targets,
                                       Report& report) {
     Build build;
     Strings built;
     for (const auto& [capability, choices] : targets) {
-        const Path image = subject.scratch() / ("kernel-" + capability.text() + "-image");
+        const Path image = subject.scratch.path() / ("kernel-" + capability.text() + "-image");
         Strings task{"nvrtc", name_of(nvrtc), image.string()};
         for (const auto& target : choices) {
-            if (!target.starts_with("sm_") || !takes_ptx) task.push_back(target);
+            if (!target.starts_with("sm_") || !subject.takes_ptx) task.push_back(target);
         }
         const ChildAnswer answer = subject.ask(task, compile_limit);
         if (!answer.value) {
@@ -182,14 +176,14 @@ std::optional<Build> build_with_nvrtc(const Subject& subject, const Path& nvrtc,
 
 }  // namespace
 
-std::optional<Build> build_kernel(const Subject& subject, const Hardware& hardware, bool nvrtc_only, Report& report) {
-    const Targets targets = choose_targets(subject, hardware);
+std::optional<Build> build_kernel(const Subject& subject, bool nvrtc_only, Report& report) {
+    const Targets targets = choose_targets(subject);
     const auto nvrtc = subject.library("nvrtc");
-    const auto nvcc = subject.activation().tool("nvcc");
-    const Fix get_toolkit = by_running(fmt::format("cudaenv install {}", subject.toolkit().version.first(2)));
+    const auto nvcc = subject.activation.tool("nvcc");
+    const Fix get_toolkit = by_running(fmt::format("cudaenv install {}", subject.cuda));
     if (nvrtc_only) {
         report.skip(stage_name::host_compiler, "--nvrtc was given");
-    } else if (nvcc && !has_headers(subject.layout())) {
+    } else if (nvcc && !has_headers(subject.layout)) {
         report.skip(stage_name::host_compiler, "no compiler can do without the headers");
         report.fail(stage_name::compile,
                     {"this toolkit has an nvcc, but no CUDA headers such as cuda_runtime.h", {get_toolkit}});
@@ -208,22 +202,22 @@ std::optional<Build> build_kernel(const Subject& subject, const Hardware& hardwa
             return std::nullopt;
         }
         report.skip(stage_name::host_compiler, "none is usable, so NVRTC compiles: " + join(attempts.refusals, "; "));
-        warn_of_own_builds(stage_name::host_compiler, attempts.refusals.front() + "; this check used NVRTC",
-                           host_compiler_fix(subject, attempts), report);
-    } else if (subject.toolkit().compiler) {
+        report.warn(stage_name::host_compiler, own_builds_fail(attempts.refusals.front() + "; this check used NVRTC",
+                                                               host_compiler_fix(subject, attempts)));
+    } else if (subject.toolkit.compiler) {
         report.skip(stage_name::host_compiler, "there is no nvcc to run");
         report.fail(stage_name::compile,
                     {"this toolkit had an nvcc, which is gone or cannot be run",
                      {by_hand("install it again"),
-                      by_running("cudaenv add " + as_typed(subject.toolkit().root), "to do without nvcc")}});
+                      by_running("cudaenv add " + as_typed(subject.toolkit.root), "to do without nvcc")}});
         return std::nullopt;
     } else {
         report.skip(stage_name::host_compiler, "this toolkit has no nvcc");
         if (nvrtc)
-            warn_of_own_builds(stage_name::compile, "this toolkit has no nvcc; this check used NVRTC", {get_toolkit},
-                               report);
+            report.warn(stage_name::compile,
+                        own_builds_fail("this toolkit has no nvcc; this check used NVRTC", {get_toolkit}));
     }
-    if (nvrtc) return build_with_nvrtc(subject, *nvrtc, targets, hardware.takes_ptx, report);
+    if (nvrtc) return build_with_nvrtc(subject, *nvrtc, targets, report);
     report.fail(stage_name::compile, {nvrtc_only ? "this toolkit has no NVRTC"
                                                  : "this toolkit has neither nvcc nor NVRTC, so no kernel can be built",
                                       {get_toolkit}});

@@ -41,26 +41,24 @@ std::optional<Path> compiler_in(const Entry& entry) {
     return is_nvcc ? std::optional(entry.path) : std::nullopt;
 }
 
-class Judge {
-public:
-    Judge(const Context& context, const Toolkit& toolkit, const OwnFiles& own, const Activation* selected)
-        : context_(context),
-          toolkit_(toolkit),
-          own_(own),
-          selected_(selected),
-          root_(selected != nullptr ? selected->locations.root : toolkit.root) {}
+struct Judge {
+    const Knowledge& knowledge;
+    const Toolkit& toolkit;
+    const OwnFiles& own;
+    const Activation* selected;
+    Path root = selected != nullptr ? selected->locations.root : toolkit.root;
 
     std::optional<Problem> other_compiler(const Path& cache, const Entries& entries) const {
         std::string kept;
         for (const auto& entry : entries) {
             const auto nvcc = compiler_in(entry);
-            if (kept.empty() && nvcc && !own_.has_program(*nvcc)) kept = nvcc->string();
+            if (kept.empty() && nvcc && !own.has_program(*nvcc)) kept = nvcc->string();
         }
         const Version behind_shim = version_behind_cached_shim(cache.parent_path()).first(2);
-        if (kept.empty() && toolkit_.version.starts_with(behind_shim)) return std::nullopt;
+        if (kept.empty() && toolkit.version.starts_with(behind_shim)) return std::nullopt;
         return finding(finding_code, Severity::warning,
                        fmt::format("{} keeps building with {}, not with CUDA {}", cache,
-                                   kept.empty() ? "CUDA " + behind_shim.text() : kept, toolkit_.name),
+                                   kept.empty() ? "CUDA " + behind_shim.text() : kept, toolkit.name),
                        {by_hand("configure again with `cmake --fresh`, or delete that file and CMakeFiles beside it")});
     }
 
@@ -70,7 +68,7 @@ public:
         if (entries.empty()) return std::nullopt;
         Problem problem =
             finding(finding_code, Severity::warning,
-                    fmt::format("{} mixes CUDA {} with files of another toolkit", cache, toolkit_.name), {});
+                    fmt::format("{} mixes CUDA {} with files of another toolkit", cache, toolkit.name), {});
         std::string command = "cmake " + as_typed(cache.parent_path());
         Strings missing;
         for (const auto& entry : entries) {
@@ -84,14 +82,13 @@ public:
         if (!missing.empty()) {
             problem.fixes.push_back(by_hand(fmt::format(
                 "select {} for CUDA {} (see `cudaenv library --help`), and configure again with `cmake --fresh`",
-                join(missing, " and "), toolkit_.version.first(2))));
+                join(missing, " and "), toolkit.version.first(2))));
         }
         return problem;
     }
 
-private:
     std::optional<std::string> companion_of(const Entry& entry) const {
-        for (const auto& kind : companion_kinds(context_.knowledge())) {
+        for (const auto& kind : companion_kinds(knowledge)) {
             if (kind.owns(name_of(entry.path)) || kind.is_named_in(entry.key)) return kind.name;
         }
         return std::nullopt;
@@ -103,14 +100,13 @@ private:
         const auto companion = companion_of(entry);
         if (!is_folder(entry.path)) {
             for (const char* place : {this_system.linked_folder, "lib64/stubs", "bin", "include"}) {
-                if (is_file(below(root_, place) / name)) return below(root_, place) / name;
+                if (is_file(below(root, place) / name)) return below(root, place) / name;
             }
             return {};
         }
-        if (companion && !is_file(root_ / "include" / companion_kind(context_.knowledge(), *companion).header))
-            return {};
-        if (name.starts_with("lib") || name == "x64") return below(root_, this_system.linked_folder);
-        return name == "include" || name == "bin" ? root_ / name : root_;
+        if (companion && !is_file(root / "include" / companion_kind(knowledge, *companion).header)) return {};
+        if (name.starts_with("lib") || name == "x64") return below(root, this_system.linked_folder);
+        return name == "include" || name == "bin" ? root / name : root;
     }
 
     bool is_own(const Path& path) const {
@@ -119,9 +115,9 @@ private:
             return is_within(path, folder) || is_within(real, real_path(folder));
         };
         const auto has_it = [&](const auto& named) { return std::ranges::any_of(folders_of(named.second), holds_it); };
-        return holds_it(toolkit_.root) || std::ranges::any_of(own_.views, holds_it) ||
-               std::ranges::any_of(own_.layout.folders(), holds_it) ||
-               (selected_ != nullptr && std::ranges::any_of(selected_->selection.companions, has_it));
+        return holds_it(toolkit.root) || std::ranges::any_of(own.views, holds_it) ||
+               std::ranges::any_of(own.layout.folders(), holds_it) ||
+               (selected != nullptr && std::ranges::any_of(selected->selection.companions, has_it));
     }
 
     bool is_in_a_toolkit(const Entry& entry) const {
@@ -129,12 +125,11 @@ private:
         // Any toolkit's stub of the driver will do, since the real driver is loaded.
         if (name.starts_with("libcuda.") || name.starts_with("libnvidia-")) return false;
         // /usr and a conda environment hold much else.
-        const bool is_of_cuda =
-            companion_of(entry) || (is_folder(entry.path) ? lower(entry.key).starts_with("cuda")
-                                                          : is_cuda_library(context_.knowledge(), name));
+        const bool is_of_cuda = companion_of(entry) || (is_folder(entry.path) ? lower(entry.key).starts_with("cuda")
+                                                                              : is_cuda_library(knowledge, name));
         for (Path at = entry.path; at.has_relative_path(); at = at.parent_path()) {
             if (is_file(at / view_marker)) return true;
-            if (const auto layout = read_layout(at, context_.knowledge())) {
+            if (const auto layout = read_layout(at, knowledge)) {
                 // A toolkit in /usr does not make /usr/local its own.
                 const auto holds_it = [&](const Path& folder) { return is_within(entry.path, folder); };
                 return layout->self_contained || (is_of_cuda && std::ranges::any_of(layout->folders(), holds_it));
@@ -142,12 +137,6 @@ private:
         }
         return false;
     }
-
-    const Context& context_;
-    const Toolkit& toolkit_;
-    const OwnFiles& own_;
-    const Activation* selected_;
-    Path root_;
 };
 
 }  // namespace
@@ -157,7 +146,7 @@ Problems find_stale_cmake_caches(const Context& context, const Toolkit& toolkit,
     Problems found;
     const auto& folder = context.surroundings().folder;
     if (!folder) return found;
-    const Judge judge(context, toolkit, own, selected);
+    const Judge judge{context.knowledge(), toolkit, own, selected};
     for (const char* pattern : {"CMakeCache.txt", "*build*/CMakeCache.txt", "build*/*/CMakeCache.txt"}) {
         for (const auto& cache : find_paths(*folder, pattern)) {
             const Entries entries = read_entries(cache);

@@ -85,12 +85,10 @@ private:
     }
 
     // A runtime or a cuDNN that neither the environment nor the selection supplies.
-    bool is_foreign(const Path& file) const {
+    bool is_foreign(const Path& file, const std::string& component) const {
         if (!activation_.library_path || is_within(real_path(file), python_.prefix)) return false;
-        const auto library = identify_library(context_.knowledge(), name_of(file));
         const bool is_selected =
-            library->component == "cudart" ||
-            (library->component == "cudnn" && activation_.selection.companions.contains(cudnn_name));
+            component == "cudart" || (component == "cudnn" && activation_.selection.companions.contains(cudnn_name));
         const auto is_own_copy = [&](const Dependency& one) {
             return one.state == Dependency::State::found && is_same_file(one.file, file);
         };
@@ -104,12 +102,12 @@ private:
         Strings loaded;
         Strings wrong = inspection_.problems;
         for (const auto& file : answer.texts("loaded")) {
-            if (!identify_library(context_.knowledge(), name_of(file))) continue;
+            const auto library = identify_library(context_.knowledge(), name_of(file));
+            if (!library) continue;
             loaded.push_back(file);
-            if (is_foreign(file)) wrong.push_back(file + " is not the selection's");
+            if (is_foreign(file, library->component)) wrong.push_back(file + " is not the selection's");
         }
-        for (const auto& file : inspection_.missing_from_selection(context_.knowledge()))
-            wrong.push_back(file + " is missing");
+        for (const auto& file : inspection_.missing_from_selection()) wrong.push_back(file + " is missing");
         if (wrong.empty()) {
             report_.pass(stage_name::load, fmt::format("{} has loaded {} of NVIDIA's libraries", name, loaded.size()));
             report_.stages.back().log = loaded;
@@ -140,9 +138,9 @@ private:
         } else if (run.answers.size() < 2) {
             fail(stage_name::run, name + " on the GPU", run.finished);
         } else {
-            judge(stage_name::run, name + "'s product", run.answers.back()["right"].items().at(0).as_flag());
-            judge(stage_name::convolution, name + "'s convolution",
-                  run.answers.back()["right"].items().at(1).as_flag());
+            const auto& right = run.answers.back()["right"].items();
+            judge(stage_name::run, name + "'s product", right.at(0).as_flag());
+            judge(stage_name::convolution, name + "'s convolution", right.at(1).as_flag());
         }
         return true;
     }

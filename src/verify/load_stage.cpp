@@ -9,7 +9,7 @@ namespace {
 constexpr std::chrono::seconds load_limit{60};
 
 Error wrong_file(const Subject& subject, const Path& loaded, const std::string& selected) {
-    if (!this_system.has_symbolic_links && is_within(real_path(loaded), real_path(subject.context().store().views()))) {
+    if (!this_system.has_symbolic_links && is_within(real_path(loaded), real_path(subject.context.store().views()))) {
         return Error(fmt::format("{} is no longer a copy of the selected {}", loaded, selected),
                      {by_hand("delete that file, and run `cudaenv repair`")});
     }
@@ -24,12 +24,12 @@ Error wrong_file(const Subject& subject, const Path& loaded, const std::string& 
 // A view is made of links, or on Windows of copies.
 bool is_selected_file(const Subject& subject, const Path& loaded, const Path& original) {
     if (is_same_file(loaded, original)) return true;
-    const bool in_view = is_within(real_path(loaded), real_path(subject.activation().locations.root));
+    const bool in_view = is_within(real_path(loaded), real_path(subject.activation.locations.root));
     return in_view && is_file(original) && has_same_content(loaded, original);
 }
 
 std::string require_toolkit_file(const Subject& subject, const Path& loaded) {
-    for (const auto& folder : subject.layout().libraries) {
+    for (const auto& folder : subject.layout.libraries) {
         const Path original = folder.path / loaded.filename();
         if (is_selected_file(subject, loaded, original)) return real_path(original).string();
     }
@@ -54,7 +54,7 @@ struct ProbeFacts {
 // From CUDA 13 on, a program for Windows may get its runtime from the driver.
 bool takes_runtime_from_driver(const Subject& subject, const Path& program, const std::string& output) {
     constexpr const char* name = "nvcudart_hybrid";
-    return subject.toolkit().version[0] >= 13 &&
+    return subject.toolkit.version[0] >= 13 &&
            (contains(lower(output), name) || contains(read_file(program).value_or(""), name));
 }
 
@@ -82,7 +82,7 @@ ProbeFacts ask_probe(const Subject& subject, const Path& program) {
         throw Error("the program that nvcc built loaded no CUDA runtime",
                     {by_hand("take -cudart out of NVCC_APPEND_FLAGS for this check")});
     }
-    if (facts.runtime_header != subject.toolkit().version.first(2)) {
+    if (facts.runtime_header != subject.cuda) {
         throw Error(fmt::format("nvcc compiled against the headers of CUDA {}", facts.runtime_header),
                     {by_hand("take the other toolkit's include folder out of NVCC_PREPEND_FLAGS and CPATH")});
     }
@@ -90,9 +90,8 @@ ProbeFacts ask_probe(const Subject& subject, const Path& program) {
 }
 
 std::string check_cudnn(const Subject& subject, const Version& compiled_header) {
-    const CompanionFiles& files = subject.cudnn();
-    const std::string get_again =
-        fmt::format("add a whole cuDNN for CUDA {}: cudaenv cudnn add ARCHIVE", subject.toolkit().version.first(2));
+    const CompanionFiles& files = subject.cudnn;
+    const std::string get_again = fmt::format("add a whole cuDNN for CUDA {}: cudaenv cudnn add ARCHIVE", subject.cuda);
     if (files.library.empty()) throw Error("cuDNN's library is missing", {by_hand(get_again)});
 
     const Value answer = ask_library(subject, {"cudnn", subject.cudnn_library()});
@@ -109,7 +108,7 @@ std::string check_cudnn(const Subject& subject, const Version& compiled_header) 
     }
     if (const auto number = answer.number("cuda"); number > 0) {
         const Version built_for = Version::from_cuda_number(static_cast<std::uint64_t>(number));
-        if (!subject.toolkit().version.starts_with(cudnn_kind().cuda_key(version, built_for))) {
+        if (!subject.toolkit.version.starts_with(cudnn_kind().cuda_key(version, built_for))) {
             throw Error(fmt::format("cuDNN {} ({}) was built for CUDA {}", version, files.library, built_for),
                         {by_hand(get_again)});
         }
@@ -142,18 +141,17 @@ bool is_number_of(std::int64_t number, const Version& version) {
 
 // None when it needs the driver, and there is none.
 std::optional<std::string> check_companion(const Subject& subject, const Companion& build) {
-    const CompanionKind kind = companion_kind(subject.knowledge(), build.name);
-    const CompanionFiles files = files_of(subject.knowledge(), build);
-    if (auto problem = too_new_for_system(subject.context(), subject.variables(), build))
+    const CompanionKind kind = companion_kind(subject.knowledge, build.name);
+    const CompanionFiles files = files_of(subject.knowledge, build);
+    if (auto problem = too_new_for_system(subject.context, subject.variables, build))
         throw Error(*problem, exit_status::failed);
-    if (const Strings lacking = lacking_in_toolkit(subject.knowledge(), build, subject.layout()); !lacking.empty()) {
-        throw Error(
-            fmt::format("{} needs {}, which this toolkit lacks", build.title(), join(lacking, ", ")),
-            {by_running(fmt::format("cudaenv install {} --profile default", subject.toolkit().version.first(2)))});
+    if (const Strings lacking = lacking_in_toolkit(subject.knowledge, build, subject.layout); !lacking.empty()) {
+        throw Error(fmt::format("{} needs {}, which this toolkit lacks", build.title(), join(lacking, ", ")),
+                    {by_running(fmt::format("cudaenv install {} --profile default", subject.cuda))});
     }
     const Binary binary = read_binary(files.library).value_or(Binary());
     if (holds(binary.needed, this_system.driver_library) &&
-        locate_library(subject.context(), subject.variables(), this_system.driver_library).empty())
+        locate_library(subject.context, subject.variables, this_system.driver_library).empty())
         return std::nullopt;
     const Value answer =
         ask_library(subject, {"version", binary.soname.empty() ? name_of(files.library) : binary.soname,
@@ -186,7 +184,7 @@ void check_libraries(const Subject& subject, Report& report) {
     Strings details;
     Fixes fixes;
     bool has_loaded_all = true;
-    for (const auto& [name, build] : subject.activation().selection.companions) {
+    for (const auto& [name, build] : subject.activation.selection.companions) {
         try {
             if (is_cudnn(name)) continue;
             const auto loaded = check_companion(subject, build);
@@ -207,9 +205,9 @@ void check_libraries(const Subject& subject, Report& report) {
 
 std::optional<std::string> load_cublas(const Subject& subject, Report& report) {
     const auto cublas = subject.library("cublas");
-    const Fixes get_it{by_running(fmt::format("cudaenv install {}", subject.toolkit().version.first(2)))};
+    const Fixes get_it{by_running(fmt::format("cudaenv install {}", subject.cuda))};
     const auto has_header = [](const SourceFolder& folder) { return is_file(folder.path / "cublas_v2.h"); };
-    if (!cublas && std::ranges::any_of(subject.layout().headers, has_header)) {
+    if (!cublas && std::ranges::any_of(subject.layout.headers, has_header)) {
         report.fail(stage_name::cublas, {"this toolkit has the header of cuBLAS, but not its library", get_it});
     } else if (!cublas) {
         report.skip(stage_name::cublas, "this toolkit has no cuBLAS, which frameworks need", get_it);

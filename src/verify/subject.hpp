@@ -1,9 +1,7 @@
 #pragma once
 
-#include "discover/layout.hpp"
-#include "knowledge/hardware.hpp"
 #include "machine/driver.hpp"
-#include "platform/child_task.hpp"
+#include "machine/host_compilers.hpp"
 #include "platform/temporaries.hpp"
 #include "select/activation.hpp"
 #include "verify/verify.hpp"
@@ -11,49 +9,42 @@
 namespace cudaenv {
 
 // The selection that is being verified, with a scratch folder that is deleted with it.
-class Subject {
-public:
-    Subject(const Context& context, Activation activation);
+struct Subject {
+    Subject(const Context& around, Activation selected);
 
-    const Context& context() const { return context_; }
-    const Knowledge& knowledge() const { return context_.knowledge(); }
-    const Activation& activation() const { return activation_; }
-    const Toolkit& toolkit() const { return *activation_.selection.toolkit; }
-    const Layout& layout() const { return layout_; }
-    // The selected cuDNN or, with none, a copy in the toolkit. May be empty.
-    const CompanionFiles& cudnn() const { return cudnn_; }
-    bool has_cudnn() const { return activation_.selection.companions.contains(cudnn_name) || !cudnn_.empty(); }
-    // What `exec` would give a program.
-    const Variables& variables() const { return variables_; }
-    const Path& scratch() const { return scratch_.path(); }
+    const Context& context;
+    const Knowledge& knowledge = context.knowledge();
+    Activation activation;
+    const Toolkit& toolkit = *activation.selection.toolkit;
+    Version cuda = toolkit.version.first(2);
+    Layout layout;
+    CompanionFiles cudnn;  // the selected one or, with none, a copy in the toolkit. May be empty
+    Variables variables = activation.pinned_in(context.variables());  // what `exec` would give a program
+    TemporaryFolder scratch{"verify"};                                // not in the store, which may be read-only
 
+    // The driver stage fills these in.
+    std::vector<Gpu> gpus;  // to run on
+    std::string why_no_gpu = "--compile-only was given";
+    bool takes_ptx = true;  // whether the driver can translate this toolkit's PTX
+
+    bool has_cudnn() const { return activation.selection.companions.contains(cudnn_name) || !cudnn.empty(); }
+    HostCompilers compilers() const { return {knowledge, layout, toolkit, variables}; }
     // The toolkit's own "cudart" or "nvrtc", under the name that programs ask the loader for.
     std::optional<Path> library(const std::string& name) const;
     // Such as libcudnn.so.8.
-    std::string cudnn_library() const;
+    std::string cudnn_library() const {
+        return this_system.library_file("cudnn", cudnn.library_version.first(1).text());
+    }
 
-    ChildAnswer ask(const Strings& task, std::chrono::seconds usual_limit) const;
+    ChildAnswer ask(const Strings& task, std::chrono::seconds usual_limit) const {
+        return ask_task(context.surroundings(), variables, task, usual_limit);
+    }
     // Runs a program in the scratch folder.
     Finished run(const Path& program, const Strings& arguments, std::chrono::seconds usual_limit) const;
-
-private:
-    const Context& context_;
-    Activation activation_;
-    Layout layout_;
-    CompanionFiles cudnn_;
-    Variables variables_;
-    TemporaryFolder scratch_{"verify"};  // not in the store, which may be read-only
 };
 
 // Why a program did not succeed, in one line.
 std::string describe_failure(const Finished& finished);
-
-// The GPUs to run on.
-struct Hardware {
-    std::vector<Gpu> gpus;
-    std::string why_none;
-    bool takes_ptx = true;  // whether the driver can translate this toolkit's PTX
-};
 
 // The kernel, compiled one way or the other.
 struct Build {
@@ -64,16 +55,15 @@ struct Build {
 
 // Each of these adds its stages to the report.
 
-Hardware check_driver(const Subject& subject, Report& report);
 // The host-compiler and compile stages.
-std::optional<Build> build_kernel(const Subject& subject, const Hardware& hardware, bool nvrtc_only, Report& report);
+std::optional<Build> build_kernel(const Subject& subject, bool nvrtc_only, Report& report);
 bool check_loading(const Subject& subject, const Build& build, Report& report);
-bool run_kernel(const Subject& subject, const Hardware& hardware, const Build& build, Report& report);
+bool run_kernel(const Subject& subject, const Build& build, Report& report);
 // Returns the file that loads. With none, the stage has been added.
 std::optional<std::string> load_cublas(const Subject& subject, Report& report);
 // The selected companions but cuDNN, which has stages of its own.
 void check_libraries(const Subject& subject, Report& report);
-void run_cublas(const Subject& subject, const Hardware& hardware, Report& report);
-void run_convolution(const Subject& subject, const Hardware& hardware, Report& report);
+void run_cublas(const Subject& subject, Report& report);
+void run_convolution(const Subject& subject, Report& report);
 
 }  // namespace cudaenv

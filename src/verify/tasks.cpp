@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/version.hpp"
-#include "machine/driver_api.hpp"
+#include "machine/nvidia_api.hpp"
 #include "platform/files.hpp"
 #include "platform/library.hpp"
 #include "util/embedded.hpp"
@@ -18,6 +18,86 @@ using Shape = ConvolutionShape;
 template <class Item>
 Item* as_pointer(DeviceAddress address) {
     return reinterpret_cast<Item*>(address);  // NOLINT(performance-no-int-to-ptr): cuDNN and cuBLAS take it so
+}
+
+// NVIDIA's driver, loaded into this process.
+struct DriverApi {
+    Library library{this_system.driver_library};
+
+    template <class... Parameters>
+    void call(nvidia::Function<int(Parameters...)> function, std::type_identity_t<Parameters>... arguments) const {
+        if (const int code = library[function](arguments...)) throw Error(failure(function.name, code));
+    }
+
+    // Such as "cuInit failed with error 100 (CUDA_ERROR_NO_DEVICE)".
+    std::string failure(const char* function, int code) const {
+        const char* name = nullptr;
+        if (library.find(nvidia::cuGetErrorName.name) != nullptr) library[nvidia::cuGetErrorName](code, &name);
+        return fmt::format("{} failed with error {}{}", function, code,
+                           name == nullptr ? "" : fmt::format(" ({})", name));
+    }
+};
+
+std::string version_from_nvml() {
+    try {
+        const Library nvml(this_system.nvml_library);
+        std::array<char, 80> text{};
+        if (nvml[nvidia::nvmlInit_v2]() != 0) return {};
+        nvml[nvidia::nvmlSystemGetDriverVersion](text.data(), text.size() - 1);
+        return text.data();
+    } catch (const Error&) {
+        return {};  // containers often lack it, and the ceiling is what matters
+    }
+}
+
+// The file's name has it, except on Windows, on Tegra and under WSL, where it ends in 1.1.
+std::string driver_version(const Path& file) {
+    const std::string named(after(name_of(real_path(file)), ".so."));
+    return Version::leading(named)[0] > 1 ? named : version_from_nvml();
+}
+
+Value describe_gpu(const DriverApi& driver, int index) {
+    int device = 0;
+    int major = 0;
+    int minor = 0;
+    std::size_t memory = 0;
+    std::array<char, 256> name{};
+    driver.call(nvidia::cuDeviceGet, &device, index);
+    driver.call(nvidia::cuDeviceGetName, name.data(), name.size() - 1, device);
+    driver.call(nvidia::cuDeviceGetAttribute, &major, nvidia::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    driver.call(nvidia::cuDeviceGetAttribute, &minor, nvidia::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    driver.call(nvidia::cuDeviceTotalMem_v2, &memory, device);
+    return Value::object({{"name", std::string(name.data())},
+                          {"capability", fmt::format("{}.{}", major, minor)},
+                          {"memory", static_cast<std::int64_t>(memory)}});
+}
+
+Value describe_driver(const DriverApi& driver) {
+    const Path file = driver.library.file();
+    int ceiling = 0;
+    driver.library[nvidia::cuDriverGetVersion](&ceiling);  // needs neither cuInit nor a GPU
+    const int code = driver.library[nvidia::cuInit](0);
+    int count = 0;
+    if (code == 0) driver.call(nvidia::cuDeviceGetCount, &count);
+    Value gpus = Value::list();
+    for (int index = 0; index < count; ++index) gpus.add(describe_gpu(driver, index));
+    return Value::object({{"file", file.string()},
+                          {"version", driver_version(file)},
+                          {"ceiling", std::int64_t{ceiling}},
+                          {"code", std::int64_t{code}},
+                          {"failure", code == 0 ? "" : driver.failure("cuInit", code)},
+                          {"gpus", gpus}});
+}
+
+// The child's side of query_driver().
+Value describe_driver_task() {
+    std::optional<DriverApi> driver;
+    try {
+        driver.emplace();
+    } catch (const Error& error) {
+        return Value::object({{"not_loaded", error.what()}});
+    }
+    return describe_driver(*driver);
 }
 
 // The driver, at work on one GPU. Memory lasts until the process ends.
@@ -169,15 +249,14 @@ void cublas_multiply_task(int gpu, const std::string& library, const Path& input
     write_floats(output, driver.download(c, matrix_count));
 }
 
-class CudnnApi {
-public:
-    explicit CudnnApi(const std::string& name) : library_(name) {}
+struct CudnnApi {
+    Library library;
 
     template <class... Parameters>
     void call(nvidia::Function<int(Parameters...)> function, std::type_identity_t<Parameters>... arguments) const {
-        const int code = library_[function](arguments...);
+        const int code = library[function](arguments...);
         if (code == 0) return;
-        throw Error(fmt::format("{} failed with {}", function.name, library_[nvidia::cudnnGetErrorString](code)));
+        throw Error(fmt::format("{} failed with {}", function.name, library[nvidia::cudnnGetErrorString](code)));
     }
 
     // What it makes lasts until the process ends.
@@ -210,9 +289,6 @@ public:
              /*dilation*/ ones.data(), nvidia::CUDNN_CROSS_CORRELATION, nvidia::CUDNN_DATA_FLOAT);
         return made;
     }
-
-private:
-    Library library_;
 };
 
 Value describe_cudnn_task(const std::string& library) {
@@ -236,7 +312,7 @@ void convolve_task(int gpu, const std::string& library, const Path& input, const
     const DeviceAddress weights = driver.upload(std::span(operands).last(Shape::filter_count));
     const DeviceAddress result = driver.upload(Floats(Shape::result_count));
 
-    const CudnnApi cudnn(library);
+    const CudnnApi cudnn{Library(library)};
     void* handle = cudnn.create(nvidia::cudnnCreate);
     void* image_shape = cudnn.tensor(Shape::channels, Shape::side);
     void* result_shape = cudnn.tensor(Shape::filters, Shape::result_side);

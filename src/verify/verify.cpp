@@ -2,8 +2,8 @@
 
 #include "core/applied.hpp"
 #include "discover/recognise.hpp"
-#include "knowledge/hardware.hpp"
 #include "machine/fit.hpp"
+#include "platform/files.hpp"
 #include "select/effect.hpp"
 #include "verify/cmake_caches.hpp"
 #include "verify/subject.hpp"
@@ -48,44 +48,61 @@ void warn_of_differences(const Context& context, const Activation& as_asked, boo
              "your programs may load others"});
     }
     for (const auto& problem : find_overwritten_files(context, as_asked.selection))
-        report.warnings.push_back(problem.as(stage_name::toolkit, Severity::warning));
+        report.warn(stage_name::toolkit, problem);
     if (!this_shell) return;
     const OwnFiles own = own_files(context, as_asked);
     for (const auto& problem : find_stale_cmake_caches(context, *as_asked.selection.toolkit, own, &as_asked))
-        report.warnings.push_back(problem.as(stage_name::toolkit, Severity::warning));
+        report.warn(stage_name::toolkit, problem);
     const bool applied = is_applied(as_asked.plan, context.variables());
     Strings lines;
     for (const auto& mismatch : find_mismatches(context, as_asked)) {
         if (applied || !mismatch.instead.empty()) lines.push_back(mismatch.description);
     }
     if (lines.empty()) return;
-    report.warnings.push_back(finding(stage_name::toolkit, Severity::warning,
-                                      "builds in this shell do not get what was checked: " + join(lines, ", "),
-                                      how_to_take_effect(applied)));
+    report.warn(stage_name::toolkit, {"builds in this shell do not get what was checked: " + join(lines, ", "),
+                                      how_to_take_effect(applied)});
+}
+
+void check_driver(Subject& subject, Report& report) {
+    const Driver driver = query_driver(subject.context, subject.variables);
+    if (driver.state == Driver::State::absent) {
+        subject.why_no_gpu = "there is no NVIDIA driver";
+        return report.skip(stage_name::driver, driver.problem.cause, driver.problem.fixes);
+    }
+    if (driver.state == Driver::State::broken) {
+        subject.why_no_gpu = "the driver does not work";
+        return report.fail(stage_name::driver, driver.problem);
+    }
+    if (const auto misfit = driver_misfit(subject.knowledge, driver, subject.cuda)) {
+        subject.why_no_gpu = "the driver is too old";
+        return report.fail(stage_name::driver, *misfit);
+    }
+    subject.gpus = driver.gpus;
+    subject.why_no_gpu = fmt::format("{}: {}", driver.problem.cause, describe_fixes(driver.problem.fixes));
+    subject.takes_ptx = fit_of_driver(subject.knowledge, driver, subject.cuda) == DriverFit::full;
+    std::string detail = fmt::format("{} supports CUDA up to {}", driver.title(), driver.ceiling);
+    if (!subject.takes_ptx)
+        detail += fmt::format(", and runs {} by minor-version compatibility (machine code, not PTX)", subject.cuda);
+    report.pass(stage_name::driver, detail);
 }
 
 // Returns why the remaining stages are skipped.
-std::string run_stages(const Subject& subject, const VerifyOptions& options, Report& report) {
-    Hardware hardware{{}, "--compile-only was given"};
-    if (options.compile_only) {
-        report.skip(stage_name::driver, hardware.why_none);
-    } else {
-        hardware = check_driver(subject, report);
-    }
-    const auto build = build_kernel(subject, hardware, options.nvrtc_only, report);
+std::string run_stages(Subject& subject, const VerifyOptions& options, Report& report) {
+    options.compile_only ? report.skip(stage_name::driver, subject.why_no_gpu) : check_driver(subject, report);
+    const auto build = build_kernel(subject, options.nvrtc_only, report);
     if (!build) return "no kernel was built";
     if (!check_loading(subject, *build, report)) return "the selected libraries do not load";
-    if (hardware.gpus.empty()) {
-        for (const char* name : {stage_name::run, stage_name::convolution}) report.skip(name, hardware.why_none);
-    } else if (!run_kernel(subject, hardware, *build, report)) {
+    if (subject.gpus.empty()) {
+        for (const char* name : {stage_name::run, stage_name::convolution}) report.skip(name, subject.why_no_gpu);
+    } else if (!run_kernel(subject, *build, report)) {
         return "the kernel failed";
     } else if (subject.has_cudnn()) {
-        run_convolution(subject, hardware, report);
+        run_convolution(subject, report);
     } else {
         report.skip(stage_name::convolution, "no cuDNN is selected");
     }
     const auto cublas = load_cublas(subject, report);
-    if (cublas && !hardware.gpus.empty()) run_cublas(subject, hardware, report);
+    if (cublas && !subject.gpus.empty()) run_cublas(subject, report);
     return cublas.value_or("") + " loads, but no GPU has run it";
 }
 
@@ -97,6 +114,12 @@ void turn_warnings_into_failures(Report& report) {
             .name = stage->name, .status = Stage::Status::failed, .detail = warning.cause, .fixes = warning.fixes};
         return true;
     });
+}
+
+CompanionFiles cudnn_of(const Selection& selection, const Layout& layout) {
+    if (const Companion* cudnn = selection.find(cudnn_name)) return find_cudnn_files(folders_of(*cudnn));
+    return selection.request.choice.with.get(cudnn_name).none ? CompanionFiles()
+                                                              : find_cudnn_files(layout.companion_folders);
 }
 
 }  // namespace
@@ -120,11 +143,7 @@ void Report::skip(std::string stage, std::string reason, Fixes fixes) {
 }
 
 void Report::fail(std::string stage, const Problem& problem, Strings log) {
-    stages.push_back({.name = std::move(stage),
-                      .status = Stage::Status::failed,
-                      .detail = problem.summary(),
-                      .fixes = problem.fixes,
-                      .log = std::move(log)});
+    stages.push_back({std::move(stage), Stage::Status::failed, problem.summary(), problem.fixes, std::move(log)});
 }
 
 const Stage& Report::decisive_stage() const {
@@ -139,31 +158,6 @@ Report::Result Report::result() const {
     return status == Stage::Status::passed ? Result::verified : Result::not_run;
 }
 
-Hardware check_driver(const Subject& subject, Report& report) {
-    const Driver driver = query_driver(subject.context(), subject.variables());
-    if (driver.state == Driver::State::absent) {
-        report.skip(stage_name::driver, driver.problem.cause, driver.problem.fixes);
-        return {{}, "there is no NVIDIA driver"};
-    }
-    if (driver.state == Driver::State::broken) {
-        report.fail(stage_name::driver, driver.problem);
-        return {{}, "the driver does not work"};
-    }
-    const Version cuda = subject.toolkit().version.first(2);
-    if (const auto misfit = driver_misfit(subject.knowledge(), driver, cuda)) {
-        report.fail(stage_name::driver, *misfit);
-        return {{}, "the driver is too old"};
-    }
-    const DriverFit fit = fit_of_driver(subject.knowledge(), driver, cuda);
-    std::string detail = fmt::format("{} supports CUDA up to {}", driver.title(), driver.ceiling);
-    if (fit == DriverFit::minor_version) {
-        detail += fmt::format(", and runs {} by minor-version compatibility (machine code, not PTX)", cuda);
-    }
-    report.pass(stage_name::driver, detail);
-    return {driver.gpus, fmt::format("{}: {}", driver.problem.cause, describe_fixes(driver.problem.fixes)),
-            fit == DriverFit::full};
-}
-
 Report verify(const Context& context, Request request, const VerifyOptions& options) {
     Report report;
     const auto as_asked = check_toolkit(context, request, report);
@@ -173,13 +167,52 @@ Report verify(const Context& context, Request request, const VerifyOptions& opti
     }
     warn_of_differences(context, *as_asked, options.this_shell, report);
     request.choice.library_path = LibraryPath::on;
-    const Subject subject(context, activate(context, request));
-    report.companions.emplace(cudnn_name, subject.cudnn().version());
+    Subject subject(context, activate(context, request));
+    report.companions.emplace(cudnn_name, subject.cudnn.version());
     skip_the_rest(report, run_stages(subject, options, report));
     report.stages.pop_back();  // the libraries load whether or not a kernel could be built
     check_libraries(subject, report);
     if (options.strict) turn_warnings_into_failures(report);
     return report;
+}
+
+Subject::Subject(const Context& around, Activation selected)
+    : context(around),
+      activation(std::move(selected)),
+      layout(examine_toolkit(toolkit, knowledge).layout),
+      cudnn(cudnn_of(activation.selection, layout)) {}
+
+std::optional<Path> Subject::library(const std::string& name) const {
+    const std::string pattern = this_system.library_file(name, fmt::format("{}*", cuda[0]));
+    for (const auto& folder : layout.libraries) {
+        Paths files = find_paths(folder.path, pattern);
+        std::erase_if(files, [](const Path& file) { return !is_file(file); });
+        // The shortest is the soname: libcudart.so.12 beside libcudart.so.12.4.127.
+        if (!files.empty()) return std::ranges::min(files, {}, [](const Path& file) { return file.size(); });
+    }
+    return std::nullopt;
+}
+
+Finished Subject::run(const Path& program, const Strings& arguments, std::chrono::seconds usual_limit) const {
+    const auto limit = time_limit(variables, usual_limit);
+    Finished finished;
+    try {
+        finished = run_captured({program, arguments, variables}, limit, scratch.path());
+    } catch (const Error& error) {
+        finished = {Finished::How::exited, exit_status::not_executable, error.what()};
+    }
+    throw_if_interrupted();
+    return finished;
+}
+
+std::string describe_failure(const Finished& finished) {
+    if (finished.how == Finished::How::timed_out) return "it gave no answer in time";
+    if (finished.how == Finished::How::crashed) return fmt::format("it crashed with status {}", finished.status);
+    const Strings lines = split_lines(trim(finished.output));
+    const auto error = std::ranges::find_if(lines, [](const std::string& line) { return contains(line, "error"); });
+    if (error != lines.end()) return std::string(trim(*error));
+    return lines.empty() || lines.back().empty() ? fmt::format("it ended with status {}", finished.status)
+                                                 : lines.back();
 }
 
 }  // namespace cudaenv

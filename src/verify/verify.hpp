@@ -31,6 +31,7 @@ struct Report {
     void pass(std::string stage, std::string detail);
     void skip(std::string stage, std::string reason, Fixes fixes = {});
     void fail(std::string stage, const Problem& problem, Strings log = {});
+    void warn(const char* stage, const Problem& problem) { warnings.push_back(problem.as(stage, Severity::warning)); }
 
     // Verified only when the kernel ran and was right, and nothing failed.
     Result result() const;

@@ -115,9 +115,9 @@ bool lacks_fitting_gcc(const Context& context, const Choice& choice) {
     const auto layout = read_layout(toolkit.root, context.knowledge());
     if (!layout || !toolkit.compiler) return false;
     const Variables variables = activation.applied_to(context.variables());
-    const auto candidates = find_host_compilers(context.knowledge(), *layout, toolkit, variables);
-    return candidates.empty() ||
-           !judge_compiler(context.knowledge(), *layout, toolkit, candidates.front(), variables).refusal.empty();
+    const HostCompilers compilers{context.knowledge(), *layout, toolkit, variables};
+    const auto candidates = compilers.candidates();
+    return candidates.empty() || !compilers.judge(candidates.front()).refusal.empty();
 }
 
 // Without it the rest is still of use, and `verify` then says what a build would meet.

@@ -140,7 +140,7 @@ int inspect(Context& context, const Arguments& arguments) {
     auto driver = read_described_driver(context, arguments);
     const Setting setting = current_setting(context, arguments);
     Inspection inspection = inspect_path(context, arguments.get("PATH"), setting.variables);
-    if (driver) inspection.assume_driver(context.knowledge());
+    if (driver) inspection.assume_driver();
     if (!driver) driver = inspection.gpu_code.empty() ? Driver() : query_driver(context, setting.variables);
     Problems gpu_problems = gpu_code_problems(context.knowledge(), inspection, *driver);
     if (const auto misfit = driver_misfit(context.knowledge(), *driver, inspection.built_with());
