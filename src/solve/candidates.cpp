@@ -50,7 +50,8 @@ public:
             if (is_new && constraint.package != constraint.framework->text("name")) add_dependent(constraint);
         }
         // Where a project names PyTorch and another framework, the other is mostly there for its tools.
-        std::ranges::stable_partition(frameworks, [](const Value* framework) { return framework->flag("own_cuda"); });
+        std::stable_partition(frameworks.begin(), frameworks.end(),
+                              [](const Value* framework) { return framework->flag("own_cuda"); });
         for (const Value* framework : frameworks) add_framework(*framework, framework == frameworks.front());
         add_cuda();
         add_cudnn();

@@ -137,7 +137,7 @@ void Resolution::add_machine() {
 // The same search, with the machine before the rules that give way. What had lost already stays lost.
 void Resolution::give_way() {
     RuleList rules = ranked();
-    std::ranges::stable_partition(rules, [&](std::size_t rule) {
+    std::stable_partition(rules.begin(), rules.end(), [&](std::size_t rule) {
         return reasons[rule].rank.authority == Authority::machine ||
                (!reasons[rule].gives_way && holds(outcome.kept, rule));
     });

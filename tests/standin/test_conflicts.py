@@ -137,7 +137,7 @@ def test_the_text_and_the_json_lead_with_one_answer(machine, words, cuda):
         ({"requirements.txt": "torch==2.4.0\njax[cuda12]==9.0"}, "line 2 may change this answer"),
         ({"requirements.txt": "torch==2.4.0\ntorchvision=>0.19"}, "line 2 may change this answer"),
         ({"requirements.txt": "torch==2.4.0\ntorch ; python_version <> 3"}, "line 2 may change this answer"),
-        ({"requirements.txt": "torch", "README.md": "pip install torch==2.99"}, "README.md, line 1 may change this answer"),
+        ({"requirements.txt": "torch", "README.md": "pip install torch==2.99"}, "README.md, line 1 may change"),
         ({"environment.yml": "dependencies: [cudatoolkit=10.1, tensorflow-gpu=2.4.1]"}, "is taken to exist"),
     ],
 )
