@@ -6,7 +6,7 @@
 #include "platform/process.hpp"
 #include "project/hard_coded.hpp"
 #include "select/rivals.hpp"
-#include "verify/cmake_caches.hpp"
+#include "verify/verify.hpp"
 
 namespace cudaenv::doctor {
 namespace {

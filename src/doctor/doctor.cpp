@@ -102,9 +102,12 @@ DoctorReport run_checks(const Context& context, const std::optional<Driver>& des
     Findings findings;
     const Situation situation = examine(context, described, findings);
     for (const auto& check : checks) findings.attempt(check.subject, [&] { check.run(situation, findings); });
-    DoctorReport report{describe_selection(situation), describe_driver(situation.driver)};
+    std::ranges::stable_sort(findings, {}, &Problem::severity);
+    DoctorReport report{.selection = describe_selection(situation),
+                        .driver = describe_driver(situation.driver),
+                        .findings = findings,
+                        .catalog = situation.catalog};
     if (situation.toolkit) report.lacks = missing_parts(situation.layout, situation.knowledge);
-    report.catalog = situation.catalog;
     const Inspection python = situation.python.value_or(Inspection());
     for (const auto& package : python.packages) {
         report.frameworks.push_back(
@@ -112,10 +115,6 @@ DoctorReport run_checks(const Context& context, const std::optional<Driver>& des
                         package.built_with.empty() ? "" : "; built with " + package.built_with.text()));
     }
     for (const auto& row : python.cpu_builds) report.frameworks.push_back(row.text("name") + ", with no CUDA");
-    for (const auto severity : {Severity::error, Severity::warning, Severity::note}) {
-        std::ranges::copy_if(findings, std::back_inserter(report.findings),
-                             [&](const Problem& finding) { return finding.severity == severity; });
-    }
     return report;
 }
 

@@ -11,15 +11,11 @@ namespace {
 constexpr std::size_t farthest_word = 9;
 constexpr std::size_t farthest_program = 2;
 
-bool is_in_word(char c) {
-    return is_letter(c) || is_digit(c) || contains("_-.+", {&c, 1});
-}
-
 // Each with its place. A path falls into its names.
 std::vector<std::pair<std::size_t, std::string>> split_words(std::string_view line) {
     std::vector<std::pair<std::size_t, std::string>> words;
     for (std::size_t start = 0, end = 0; start < line.size(); start = end + 1) {
-        for (end = start; end < line.size() && is_in_word(line[end]);) ++end;
+        for (end = start; end < line.size() && is_name_character(line[end]);) ++end;
         std::string_view word = line.substr(start, end - start);
         while (word.ends_with('.')) word.remove_suffix(1);
         const bool is_folder = end < line.size() && (line[end] == '/' || line[end] == '\\');

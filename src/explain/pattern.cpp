@@ -12,10 +12,6 @@ constexpr std::size_t longest_gap = 400;
 constexpr std::size_t longest_capture = 80;
 constexpr std::string_view library_capture = "{library}";
 
-bool is_name_character(char c) {
-    return is_letter(c) || is_digit(c) || c == '_' || c == '-' || c == '.' || c == '+';
-}
-
 bool is_library_name(std::string_view name) {
     const std::string folded = lower(name);
     return folded.ends_with(".dll") || folded.ends_with(".so") || contains(folded, ".so.");
@@ -93,21 +89,16 @@ void LogText::simplify_last_character() {
     }
 }
 
-std::string as_log_text(std::string_view text) {
-    LogText log;
-    log.add(text);
-
-    return std::string(log.text());
-}
-
 Pattern::Pattern(std::string_view text, const Value& source) {
-    const Strings pieces = split(replace_all(lower(as_log_text(text)), " ! ", "\n"), '\n');
-    std::string_view wanted = pieces.empty() ? std::string_view() : trim(pieces.front());
-    if (pieces.size() > 1) exclusions_.assign(pieces.begin() + 1, pieces.end());
+    LogText plain;
+    plain.add(text);
+    const Strings pieces = split(replace_all(lower(plain.text()), " ! ", "\n"), '\n');
+    std::string_view wanted = trim(pieces.front());
+    exclusions_.assign(pieces.begin() + 1, pieces.end());
     starts_with_library_ = captures_ = wanted.starts_with(library_capture);
     if (starts_with_library_) wanted.remove_prefix(library_capture.size());
     for (const auto& run : split(wanted, '*')) add_run(run, source);
-    if (runs_.empty() || runs_.front().empty() || runs_.front().front().is_capture || anchor().size() < anchor_size) {
+    if (runs_.front().empty() || runs_.front().front().is_capture || anchor().size() < anchor_size) {
         throw source.mistake(fmt::format("the pattern '{}' must start with {} plain characters", text, anchor_size));
     }
 }

@@ -31,8 +31,9 @@ private:
     Escape escape_ = Escape::none;
 };
 
-// The same for a short text, such as a pattern.
-std::string as_log_text(std::string_view text);
+constexpr bool is_name_character(char c) {
+    return is_letter(c) || is_digit(c) || c == '_' || c == '-' || c == '.' || c == '+';
+}
 
 // What a pattern captured, or what was worked out from that, by name.
 using Fields = std::map<std::string, std::string>;

@@ -25,17 +25,13 @@ Paths files_along(const std::string& search_path, const Module& module, const st
 }
 
 // RPATH is inherited from each file up the chain, but a file that has a RUNPATH neither uses nor gives one.
-Paths rpath_files(const std::string& name, const Module& asking, Entries wanted) {
+Paths files_on_own_path(const std::string& name, const Module& asking, Entries wanted) {
+    if (asking.binary.runpath) return files_along(*asking.binary.runpath, asking, name, wanted);
     Paths files;
-    if (asking.binary.runpath) return files;
     for (const Module* module = &asking; module != nullptr; module = module->parent) {
         if (!module->binary.runpath) append(files, files_along(module->binary.rpath, *module, name, wanted));
     }
     return files;
-}
-
-Paths runpath_files(const std::string& name, const Module& asking, Entries wanted) {
-    return files_along(asking.binary.runpath.value_or(""), asking, name, wanted);
 }
 
 // Windows looks beside the file that was opened, not beside each DLL that this brings in.
@@ -123,19 +119,18 @@ Path Loader::find(const std::string& name, const Module& asking, const DllSearch
 
 Path Loader::find_beside(const std::string& name, const Module& asking) {
     if (asking.binary.windows) return first_loadable(dlls_in({opened_folder(asking)}, name), asking.binary);
-    Paths files = rpath_files(name, asking, Entries::relative_to_origin);
-    append(files, runpath_files(name, asking, Entries::relative_to_origin));
-    return first_loadable(files, asking.binary);
+    return first_loadable(files_on_own_path(name, asking, Entries::relative_to_origin), asking.binary);
 }
 
 Paths Loader::linux_candidates(const std::string& name, const Module& asking) const {
     if (contains(name, "/")) return {with_origin(name, asking)};
-    Paths files = rpath_files(name, asking, Entries::all);
+    Paths files;
     // An empty entry stands for the working folder.
     if (!variables_.get("LD_LIBRARY_PATH").empty()) {
         for (const auto& entry : variables_.entries("LD_LIBRARY_PATH")) files.push_back(Path(entry) / name);
     }
-    append(files, runpath_files(name, asking, Entries::all));
+    const Paths own = files_on_own_path(name, asking, Entries::all);
+    files.insert(asking.binary.runpath ? files.end() : files.begin(), own.begin(), own.end());
     if (const auto cached = cache_.find(name); cached != cache_.end()) {
         for (const auto& file : cached->second) files.push_back(root_ / Path(file).relative_path());
     }

@@ -182,7 +182,7 @@ private:
     void enter(const Path& file, const Binary& binary, const Module* parent, bool optional) {
         if (!entered_.insert(real_path(file).string()).second) return;
         const Module* module = &modules_.emplace_back(Module{file, binary, parent});
-        if (!binary.soname.empty()) loaded_.emplace(binary.soname, file);
+        if (!binary.soname.empty()) loaded_.insert(binary.soname);
         for (const auto& name : binary.needed) waiting_.push_back({name, module, optional});
         for (const auto& name : binary.delayed)
             waiting_.push_back({name, module, optional || !names_.is_selectable(name), true});
@@ -204,7 +204,7 @@ private:
         if (!own.empty()) brought_.insert(key(name));
         const Path file = choose(import, own);
         if (file.empty()) return report_missing(import);
-        loaded_.emplace(key(name), file);
+        loaded_.insert(key(name));
         if (names_.identify(name)) report_found(import, file, selectable ? own : Path());
         if (const Binary* binary = loader_.binary(file))
             enter(file, *binary, import.asking, import.optional);
@@ -313,7 +313,7 @@ private:
     std::deque<Module> modules_;  // keeps each one's address
     std::deque<Import> waiting_;
     std::set<std::string> entered_;
-    std::map<std::string, Path> loaded_;
+    std::set<std::string> loaded_;
     std::set<std::string> brought_;
     Trace trace_;
 };

@@ -36,7 +36,7 @@ struct Driver {
     std::string title() const;
 };
 
-// The hidden command in which a child loads one of NVIDIA's libraries. verify/tasks.hpp lists the tasks.
+// The hidden command in which a child loads one of NVIDIA's libraries. verify/verify.hpp lists the tasks.
 inline constexpr const char* task_command = "internal-gpu-task";
 ChildAnswer ask_task(const Surroundings& surroundings, const Variables& variables, const Strings& task,
                      std::chrono::seconds usual_limit);

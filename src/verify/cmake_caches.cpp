@@ -1,10 +1,9 @@
-#include "verify/cmake_caches.hpp"
-
 #include "discover/companion_files.hpp"
 #include "knowledge/libraries.hpp"
 #include "platform/files.hpp"
 #include "select/shim_callers.hpp"
 #include "store/shims.hpp"
+#include "verify/verify.hpp"
 
 namespace cudaenv {
 namespace {

@@ -116,21 +116,14 @@ std::string check_cudnn(const Subject& subject, const Version& compiled_header) 
     return fmt::format("cuDNN {} ({}{})", version, files.library, header.empty() ? "" : "; its header agrees");
 }
 
-Strings check_core_libraries(const Subject& subject, const Build& build) {
-    ProbeFacts facts;
-    Strings checked;
-    if (!build.program.empty()) {
-        facts = ask_probe(subject, build.program);
-    } else {
-        checked.push_back(require_toolkit_file(subject, build.nvrtc));
-        if (const auto cudart = subject.library("cudart")) {
-            facts.runtimes.emplace_back(ask_library(subject, {"locate", name_of(*cudart)}).texts("files").at(0));
-        }
-    }
-    for (const auto& runtime : facts.runtimes) checked.push_back(require_toolkit_file(subject, runtime));
-    if (facts.runtime_from_driver) checked.emplace_back("the runtime comes from the driver");
-    if (subject.has_cudnn()) checked.push_back(check_cudnn(subject, facts.cudnn_header));
-    return checked;
+// Returns the file that loads.
+std::string load_cublas(const Subject& subject, const std::string& name) {
+    Strings files = ask_library(subject, {"locate", name}).texts("files");
+    // From 10.1 on it loads a second library, which must not be another toolkit's.
+    const ChildAnswer both = subject.ask({"locate", name, replace_all(name, "cublas", "cublasLt")}, load_limit);
+    if (both.value) files = both.value->texts("files");
+    for (auto& file : files) file = require_toolkit_file(subject, file);
+    return files.front();
 }
 
 // Each library packs its three numbers in one of these two ways.
@@ -169,15 +162,21 @@ std::optional<std::string> check_companion(const Subject& subject, const Compani
 
 }  // namespace
 
-bool check_loading(const Subject& subject, const Build& build, Report& report) {
-    try {
-        report.pass(stage_name::load, join(check_core_libraries(subject, build), ", "));
-        return true;
-    } catch (const Error& error) {
-        throw_if_interrupted();
-        report.fail(stage_name::load, error.problem());
-        return false;
+void check_loading(const Subject& subject, const Build& build, Report& report) {
+    ProbeFacts facts;
+    Strings checked;
+    if (!build.program.empty()) {
+        facts = ask_probe(subject, build.program);
+    } else {
+        checked.push_back(require_toolkit_file(subject, build.nvrtc));
+        if (const auto cudart = subject.library("cudart")) {
+            facts.runtimes.emplace_back(ask_library(subject, {"locate", name_of(*cudart)}).texts("files").at(0));
+        }
     }
+    for (const auto& runtime : facts.runtimes) checked.push_back(require_toolkit_file(subject, runtime));
+    if (facts.runtime_from_driver) checked.emplace_back("the runtime comes from the driver");
+    if (subject.has_cudnn()) checked.push_back(check_cudnn(subject, facts.cudnn_header));
+    report.pass(stage_name::load, join(checked, ", "));
 }
 
 void check_libraries(const Subject& subject, Report& report) {
@@ -203,29 +202,17 @@ void check_libraries(const Subject& subject, Report& report) {
                    : report.skip(stage_name::libraries, join(details, "; "));
 }
 
-std::optional<std::string> load_cublas(const Subject& subject, Report& report) {
+void check_cublas(const Subject& subject, Report& report) {
     const auto cublas = subject.library("cublas");
     const Fixes get_it{by_running(fmt::format("cudaenv install {}", subject.cuda))};
     const auto has_header = [](const SourceFolder& folder) { return is_file(folder.path / "cublas_v2.h"); };
-    if (!cublas && std::ranges::any_of(subject.layout.headers, has_header)) {
-        report.fail(stage_name::cublas, {"this toolkit has the header of cuBLAS, but not its library", get_it});
-    } else if (!cublas) {
-        report.skip(stage_name::cublas, "this toolkit has no cuBLAS, which frameworks need", get_it);
-    }
-    if (!cublas) return std::nullopt;
-    try {
-        Strings files = ask_library(subject, {"locate", name_of(*cublas)}).texts("files");
-        // From 10.1 on it loads a second library, which must not be another toolkit's.
-        const ChildAnswer both =
-            subject.ask({"locate", name_of(*cublas), replace_all(name_of(*cublas), "cublas", "cublasLt")}, load_limit);
-        if (both.value) files = both.value->texts("files");
-        for (auto& file : files) file = require_toolkit_file(subject, file);
-        return files.front();
-    } catch (const Error& error) {
-        throw_if_interrupted();
-        report.fail(stage_name::cublas, error.problem());
-        return std::nullopt;
-    }
+    if (!cublas && std::ranges::any_of(subject.layout.headers, has_header))
+        return report.fail(stage_name::cublas, {"this toolkit has the header of cuBLAS, but not its library", get_it});
+    if (!cublas) return report.skip(stage_name::cublas, "this toolkit has no cuBLAS, which frameworks need", get_it);
+    std::string file;
+    if (!report.attempt(stage_name::cublas, [&] { file = load_cublas(subject, name_of(*cublas)); })) return;
+    if (subject.gpus.empty()) return report.skip(stage_name::cublas, file + " loads, but no GPU has run it");
+    run_cublas(subject, name_of(*cublas), report);
 }
 
 }  // namespace cudaenv

@@ -102,8 +102,7 @@ void run_convolution(const Subject& subject, Report& report) {
     run_on_each(subject, stage_name::convolution, "cuDNN's convolution", fresh_convolution, launch, report);
 }
 
-void run_cublas(const Subject& subject, Report& report) {
-    const std::string library = name_of(subject.library("cublas").value_or(Path()));
+void run_cublas(const Subject& subject, const std::string& library, Report& report) {
     const auto launch = [&](const Gpu& gpu, const std::string& input, const std::string& output) {
         const auto misfit = gpu_misfit(subject.knowledge, gpu, subject.cuda);
         return compute_with_library(

@@ -57,13 +57,13 @@ struct Build {
 
 // The host-compiler and compile stages.
 std::optional<Build> build_kernel(const Subject& subject, bool nvrtc_only, Report& report);
-bool check_loading(const Subject& subject, const Build& build, Report& report);
+// Throws when the stage fails.
+void check_loading(const Subject& subject, const Build& build, Report& report);
 bool run_kernel(const Subject& subject, const Build& build, Report& report);
-// Returns the file that loads. With none, the stage has been added.
-std::optional<std::string> load_cublas(const Subject& subject, Report& report);
+void check_cublas(const Subject& subject, Report& report);
 // The selected companions but cuDNN, which has stages of its own.
 void check_libraries(const Subject& subject, Report& report);
-void run_cublas(const Subject& subject, Report& report);
+void run_cublas(const Subject& subject, const std::string& library, Report& report);
 void run_convolution(const Subject& subject, Report& report);
 
 }  // namespace cudaenv

@@ -1,12 +1,10 @@
-#include "verify/tasks.hpp"
-
 #include <array>
 
-#include "core/version.hpp"
 #include "machine/nvidia_api.hpp"
 #include "platform/files.hpp"
 #include "platform/library.hpp"
 #include "util/embedded.hpp"
+#include "verify/verify.hpp"
 #include "verify/workloads.hpp"
 
 namespace cudaenv {
@@ -174,7 +172,7 @@ std::optional<std::string> compile_for(const Library& nvrtc, const std::string& 
 }
 
 // cuBLAS can name its statuses only from CUDA 11.4 on.
-void check_cublas(const char* function, int status) {
+void require_cublas_success(const char* function, int status) {
     const std::map<int, const char*> names{{nvidia::CUBLAS_STATUS_NOT_INITIALIZED, "NOT_INITIALIZED"},
                                            {nvidia::CUBLAS_STATUS_ALLOC_FAILED, "ALLOC_FAILED"},
                                            {nvidia::CUBLAS_STATUS_ARCH_MISMATCH, "ARCH_MISMATCH"},
@@ -237,15 +235,15 @@ void cublas_multiply_task(int gpu, const std::string& library, const Path& input
 
     const Library cublas(library);
     void* handle = nullptr;
-    check_cublas("cublasCreate", cublas[nvidia::cublasCreate_v2](&handle));
+    require_cublas_success("cublasCreate", cublas[nvidia::cublasCreate_v2](&handle));
     const float one = 1;
     const float zero = 0;
     constexpr int size = matrix_size;
     // cuBLAS reads by columns, so b * a there is a * b by rows.
-    check_cublas("cublasSgemm",
-                 cublas[nvidia::cublasSgemm_v2](handle, nvidia::CUBLAS_OP_N, nvidia::CUBLAS_OP_N, size, size, size,
-                                                &one, as_pointer<float>(b), size, as_pointer<float>(a), size, &zero,
-                                                as_pointer<float>(c), size));
+    require_cublas_success("cublasSgemm",
+                           cublas[nvidia::cublasSgemm_v2](handle, nvidia::CUBLAS_OP_N, nvidia::CUBLAS_OP_N, size, size,
+                                                          size, &one, as_pointer<float>(b), size, as_pointer<float>(a),
+                                                          size, &zero, as_pointer<float>(c), size));
     write_floats(output, driver.download(c, matrix_count));
 }
 

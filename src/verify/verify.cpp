@@ -4,8 +4,6 @@
 #include "discover/recognise.hpp"
 #include "machine/fit.hpp"
 #include "platform/files.hpp"
-#include "select/effect.hpp"
-#include "verify/cmake_caches.hpp"
 #include "verify/subject.hpp"
 
 namespace cudaenv {
@@ -13,31 +11,25 @@ namespace {
 
 void skip_the_rest(Report& report, const std::string& reason) {
     using namespace stage_name;
-    for (const char* name : {toolkit, driver, host_compiler, compile, load, run, convolution, cublas, libraries}) {
+    for (const char* name : {driver, host_compiler, compile, load, run, convolution, cublas}) {
         if (std::ranges::find(report.stages, name, &Stage::name) == report.stages.end()) report.skip(name, reason);
     }
 }
 
-std::optional<Activation> check_toolkit(const Context& context, const Request& request, Report& report) {
-    try {
-        const Selection selection = resolve(context.catalog(), request);
-        if (!selection.toolkit) {
-            throw Error("no toolkit is selected",
-                        {by_hand("name one, as in `cudaenv verify latest`, or run `cudaenv verify --all`")});
-        }
-        report.toolkit = selection.toolkit->name;
-        report.companions = selection.versions();
-        Activation activation = activate(context, request);
-        const Strings lacks = missing_parts(
-            read_layout(selection.toolkit->root, context.knowledge()).value_or(Layout()), context.knowledge());
-        report.pass(stage_name::toolkit, fmt::format("{} in {}{}", selection.title(), selection.toolkit->root,
-                                                     lacks.empty() ? "" : "; it lacks " + join(lacks, ", ")));
-        return activation;
-    } catch (const Error& error) {
-        throw_if_interrupted();
-        report.fail(stage_name::toolkit, error.problem());
-        return std::nullopt;
+Activation check_toolkit(const Context& context, const Request& request, Report& report) {
+    const Selection selection = resolve(context.catalog(), request);
+    if (!selection.toolkit) {
+        throw Error("no toolkit is selected",
+                    {by_hand("name one, as in `cudaenv verify latest`, or run `cudaenv verify --all`")});
     }
+    report.toolkit = selection.toolkit->name;
+    report.companions = selection.versions();
+    Activation activation = activate(context, request);
+    const Strings lacks = missing_parts(read_layout(selection.toolkit->root, context.knowledge()).value_or(Layout()),
+                                        context.knowledge());
+    report.pass(stage_name::toolkit, fmt::format("{} in {}{}", selection.title(), selection.toolkit->root,
+                                                 lacks.empty() ? "" : "; it lacks " + join(lacks, ", ")));
+    return activation;
 }
 
 // The check runs as under `exec`, with the libraries on the loader's path. The user's own builds may not.
@@ -86,24 +78,22 @@ void check_driver(Subject& subject, Report& report) {
     report.pass(stage_name::driver, detail);
 }
 
-// Returns why the remaining stages are skipped.
-std::string run_stages(Subject& subject, const VerifyOptions& options, Report& report) {
+void run_stages(Subject& subject, const VerifyOptions& options, Report& report) {
     options.compile_only ? report.skip(stage_name::driver, subject.why_no_gpu) : check_driver(subject, report);
     const auto build = build_kernel(subject, options.nvrtc_only, report);
-    if (!build) return "no kernel was built";
-    if (!check_loading(subject, *build, report)) return "the selected libraries do not load";
+    if (!build) return skip_the_rest(report, "no kernel was built");
+    if (!report.attempt(stage_name::load, [&] { check_loading(subject, *build, report); }))
+        return skip_the_rest(report, "the selected libraries do not load");
     if (subject.gpus.empty()) {
         for (const char* name : {stage_name::run, stage_name::convolution}) report.skip(name, subject.why_no_gpu);
     } else if (!run_kernel(subject, *build, report)) {
-        return "the kernel failed";
+        return skip_the_rest(report, "the kernel failed");
     } else if (subject.has_cudnn()) {
         run_convolution(subject, report);
     } else {
         report.skip(stage_name::convolution, "no cuDNN is selected");
     }
-    const auto cublas = load_cublas(subject, report);
-    if (cublas && !subject.gpus.empty()) run_cublas(subject, report);
-    return cublas.value_or("") + " loads, but no GPU has run it";
+    check_cublas(subject, report);
 }
 
 void turn_warnings_into_failures(Report& report) {
@@ -146,6 +136,17 @@ void Report::fail(std::string stage, const Problem& problem, Strings log) {
     stages.push_back({std::move(stage), Stage::Status::failed, problem.summary(), problem.fixes, std::move(log)});
 }
 
+bool Report::attempt(const char* stage, const std::function<void()>& check) {
+    try {
+        check();
+        return true;
+    } catch (const Error& error) {
+        throw_if_interrupted();
+        fail(stage, error.problem());
+        return false;
+    }
+}
+
 const Stage& Report::decisive_stage() const {
     auto found = std::ranges::find(stages, Stage::Status::failed, &Stage::status);
     if (found == stages.end()) found = std::ranges::find(stages, stage_name::run, &Stage::name);
@@ -160,18 +161,18 @@ Report::Result Report::result() const {
 
 Report verify(const Context& context, Request request, const VerifyOptions& options) {
     Report report;
-    const auto as_asked = check_toolkit(context, request, report);
-    if (!as_asked) {
+    Activation as_asked;
+    if (!report.attempt(stage_name::toolkit, [&] { as_asked = check_toolkit(context, request, report); })) {
         skip_the_rest(report, "there is no toolkit to check");
+        report.skip(stage_name::libraries, "there is no toolkit to check");
         return report;
     }
-    warn_of_differences(context, *as_asked, options.this_shell, report);
+    warn_of_differences(context, as_asked, options.this_shell, report);
     request.choice.library_path = LibraryPath::on;
     Subject subject(context, activate(context, request));
     report.companions.emplace(cudnn_name, subject.cudnn.version());
-    skip_the_rest(report, run_stages(subject, options, report));
-    report.stages.pop_back();  // the libraries load whether or not a kernel could be built
-    check_libraries(subject, report);
+    run_stages(subject, options, report);
+    check_libraries(subject, report);  // they load whether or not a kernel could be built
     if (options.strict) turn_warnings_into_failures(report);
     return report;
 }

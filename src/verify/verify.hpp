@@ -2,9 +2,8 @@
 
 #include <functional>
 
-#include "core/version.hpp"
+#include "select/effect.hpp"
 #include "select/request.hpp"
-#include "util/error.hpp"
 #include "util/value.hpp"
 
 namespace cudaenv {
@@ -32,6 +31,8 @@ struct Report {
     void skip(std::string stage, std::string reason, Fixes fixes = {});
     void fail(std::string stage, const Problem& problem, Strings log = {});
     void warn(const char* stage, const Problem& problem) { warnings.push_back(problem.as(stage, Severity::warning)); }
+    // What `check` throws fails the stage, and it then returns false.
+    bool attempt(const char* stage, const std::function<void()>& check);
 
     // Verified only when the kernel ran and was right, and nothing failed.
     Result result() const;
@@ -73,5 +74,24 @@ struct FrameworkOptions {
 
 // Runs the environment's own Python under the selection, with each framework in it that has CUDA.
 Report verify_frameworks(const Context& context, const Request& request, const FrameworkOptions& options);
+
+// The CMake build folders here whose caches point into another toolkit than this one.
+// `selected` is null when the toolkit is the system's own.
+Problems find_stale_cmake_caches(const Context& context, const Toolkit& toolkit, const OwnFiles& own,
+                                 const Activation* selected);
+
+// The work that needs one of NVIDIA's libraries, and so runs in a child: `cudaenv internal-gpu-task -- NAME
+// ARGUMENT...`.
+//
+//   driver                                  the driver and its GPUs
+//   locate LIBRARY...                       the files that the loader chooses for these names, one after the other
+//   cudnn LIBRARY                           the same, with cuDNN's version and the CUDA that it was built for
+//   number LIBRARY FUNCTION                 what a function with no parameters returns
+//   version LIBRARY FUNCTION CALL           the file, and the version as registry/companions.toml says to ask for it
+//   nvrtc LIBRARY OUTPUT TARGET...          compiles the kernel for the first target that NVRTC knows
+//   multiply GPU IMAGE INPUT OUTPUT         launches what NVRTC compiled
+//   convolve GPU LIBRARY INPUT OUTPUT       runs cuDNN's convolution
+//   cublas GPU LIBRARY INPUT OUTPUT         runs cuBLAS's matrix product
+Value run_task(const Strings& task);
 
 }  // namespace cudaenv

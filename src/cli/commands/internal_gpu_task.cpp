@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 #include "machine/driver.hpp"
-#include "verify/tasks.hpp"
+#include "verify/verify.hpp"
 
 namespace cudaenv {
 namespace {
