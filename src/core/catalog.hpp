@@ -43,9 +43,17 @@ struct Companion {
     // Such as "cuDNN 7.6.5 for CUDA 10.0".
     std::string title() const { return fmt::format("{} {} for CUDA {}", name, version, cuda); }
     // What installs or removes this build.
-    std::string command_to(const std::string& verb) const;
+    std::string command_to(const std::string& verb) const {
+        if (is_cudnn(name) && !version.empty())
+            return fmt::format("cudaenv cudnn {} {} --cuda {}", verb, version, cuda);
+        return fmt::format("cudaenv library {} {}{}{} --cuda {}", verb, lower(name), version.empty() ? "" : "=",
+                           version, cuda);
+    }
     // What takes its files from a download, or else finds them where they lie.
-    std::string command_to_add() const;
+    std::string command_to_add() const {
+        return is_isolated() ? fmt::format("cudaenv {} add ARCHIVE", is_cudnn(name) ? "cudnn" : "library")
+                             : "cudaenv scan";
+    }
 };
 
 // What registry.toml holds.

@@ -17,30 +17,29 @@ Error not_understood(std::string_view typed, std::string_view what, std::string_
 CompanionSpec parse_companion_spec(const std::string& name, std::string_view typed) {
     if (!is_valid_name(name)) throw not_understood(name, "the name of a library", "one such as cudnn");
     if (const auto version = parse_labelled_version(typed, lower(name))) return {false, *version};
-    if (same_ignoring_case(trim(typed), "none")) return {true, {}};
-    throw not_understood(trim(typed), fmt::format("a {} version", name), "a version such as 8.9, or none");
+    if (same_ignoring_case(typed, "none")) return {true, {}};
+    throw not_understood(typed, fmt::format("a {} version", name), "a version such as 8.9, or none");
 }
 
 LibraryPath parse_library_path(std::string_view typed) {
     for (const auto setting : {LibraryPath::automatic, LibraryPath::on, LibraryPath::off}) {
-        if (same_ignoring_case(trim(typed), to_text(setting))) return setting;
+        if (same_ignoring_case(typed, to_text(setting))) return setting;
     }
-    throw not_understood(trim(typed), "a library-path setting", "auto, on or off");
+    throw not_understood(typed, "a library-path setting", "auto, on or off");
 }
 
 Version parse_gcc(std::string_view typed) {
     const auto version = parse_labelled_version(typed, "gcc");
     if (version && version->size() == 1) return *version;
-    if (same_ignoring_case(trim(typed), "none")) return {};
-    throw not_understood(trim(typed), "a major version of GCC", "one such as 10, or none");
+    if (same_ignoring_case(typed, "none")) return {};
+    throw not_understood(typed, "a major version of GCC", "one such as 10, or none");
 }
 
 Strings parse_architectures(std::string_view typed) {
     Strings names;
-    if (same_ignoring_case(trim(typed), "none")) return names;
+    if (same_ignoring_case(typed, "none")) return names;
     const auto wrong = [&] {
-        return not_understood(trim(typed), "a list of GPU architectures",
-                              "compute capabilities such as 8.6,9.0, or none");
+        return not_understood(typed, "a list of GPU architectures", "compute capabilities such as 8.6,9.0, or none");
     };
     for (const auto& word : split(replace_all(replace_all(lower(typed), ";", ","), " ", ","), ',')) {
         if (trim(word).empty()) continue;
@@ -86,6 +85,7 @@ bool is_fixed_key(std::string_view key) {
 }
 
 void Choice::set(const std::string& key, std::string_view value) {
+    value = trim(value);
     if (key == "cuda") {
         toolkit = Spec::parse(value);
     } else if (key == "library-path") {

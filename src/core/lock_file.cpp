@@ -1,6 +1,5 @@
 #include "core/lock_file.hpp"
 
-#include "platform/files.hpp"
 #include "util/value.hpp"
 
 namespace cudaenv {
@@ -93,16 +92,6 @@ LockFile parse_lock_file(std::string_view bytes, const std::string& file) {
                               : Spec::parse(version_from(document["pin"]["cuda"]).text());
     for (const auto& row : document.rows("file")) lock.files.push_back(read_entry(row));
     return lock;
-}
-
-LockFile parse_lock_at(std::string_view bytes, const Path& file) {
-    try {
-        return parse_lock_file(bytes, file.string());
-    } catch (const Error&) {
-        if (!is_link(file)) throw;
-        throw Error(fmt::format("{} links to a file that is not a lock which this cudaenv reads", file),
-                    {by_running("cudaenv lock --update")});
-    }
 }
 
 std::string format_lock_file(const LockFile& lock) {

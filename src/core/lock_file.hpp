@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/choice.hpp"
-#include "platform/path.hpp"
 
 namespace cudaenv {
 
@@ -33,8 +32,6 @@ struct LockFile {
 LockFile parse_lock_file(std::string_view bytes, const std::string& file);
 // Whether a later cudaenv wrote it.
 bool is_newer_lock(std::string_view bytes);
-// A project can link its lock to any file of the user's, so no message quotes a lock that is a link.
-LockFile parse_lock_at(std::string_view bytes, const Path& file);
 std::string format_lock_file(const LockFile& lock);
 
 // Whether this can follow a host in an address, and a folder on a disk, without leading anywhere else.

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include "core/choice.hpp"
-#include "platform/path.hpp"
 
 namespace cudaenv {
 

@@ -53,14 +53,6 @@ void plan_search_paths(const Locations& locations, const PlanOptions& options, c
 
 }  // namespace
 
-bool is_compiler_variable(std::string_view name) {
-    return name == "CUDACXX" || name == "CUDAHOSTCXX" || name == "NVCC_CCBIN";
-}
-
-bool is_header_variable(std::string_view name) {
-    return std::ranges::count(header_variables, name) != 0;
-}
-
 Plan plan_environment(const Locations& locations, const PlanOptions& options, const Variables& base) {
     Plan plan;
     for (const char* name : root_variables) plan.values.emplace_back(name, locations.root.string());

@@ -24,7 +24,7 @@ struct Locations {
     Paths link_folders;
     Paths cmake_prefixes;
     Paths package_folders;  // for pkg-config
-    // Each may be empty. See store/guards.hpp.
+    // Each may be empty. See store/view_plan.hpp.
     Path compiler_guard;
     Path header_guards;
     Path library_guards;
@@ -60,9 +60,13 @@ struct Plan {
 };
 
 // The variables in which a setting of the user's may outrank the selection's.
-bool is_compiler_variable(std::string_view name);
+inline bool is_compiler_variable(std::string_view name) {
+    return name == "CUDACXX" || name == "CUDAHOSTCXX" || name == "NVCC_CCBIN";
+}
 
-bool is_header_variable(std::string_view name);
+inline bool is_header_variable(std::string_view name) {
+    return std::ranges::count(header_variables, name) != 0;
+}
 
 struct PlanOptions {
     Path shims;  // may be empty

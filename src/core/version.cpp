@@ -59,10 +59,8 @@ std::string Version::text() const {
 }
 
 Version first_known(std::initializer_list<Version> versions) {
-    for (const auto& version : versions) {
-        if (!version.empty()) return version;
-    }
-    return {};
+    const auto* known = std::ranges::find_if_not(versions, &Version::empty);
+    return known == versions.end() ? Version() : *known;
 }
 
 std::string list_versions(const std::vector<Version>& versions) {

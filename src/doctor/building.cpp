@@ -4,8 +4,8 @@
 #include "machine/host_compilers.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
-#include "project/hard_coded.hpp"
-#include "select/rivals.hpp"
+#include "project/search.hpp"
+#include "select/activation.hpp"
 #include "verify/verify.hpp"
 
 namespace cudaenv::doctor {

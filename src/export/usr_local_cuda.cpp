@@ -2,7 +2,7 @@
 
 #include "platform/files.hpp"
 #include "platform/private_mounts.hpp"
-#include "project/hard_coded.hpp"
+#include "project/search.hpp"
 
 namespace cudaenv {
 namespace {

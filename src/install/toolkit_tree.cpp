@@ -6,7 +6,7 @@
 #include "install/patching.hpp"
 #include "platform/files.hpp"
 #include "select/activation.hpp"
-#include "store/merge.hpp"
+#include "store/staging.hpp"
 #include "store/transaction.hpp"
 #include "toolkits/registration.hpp"
 

@@ -181,6 +181,16 @@ void read_pieces(const File& file, std::size_t overlap, const std::function<bool
     }
 }
 
+bool file_contains(const Path& path, std::string_view text) {
+    bool found = false;
+    if (!is_file(path)) return false;
+    read_pieces(File::open(path), text.size(), [&](std::string_view piece) {
+        found = contains(piece, text);
+        return !found;
+    });
+    return found;
+}
+
 void make_folders(const Path& folder) {
     if (is_folder(folder)) return;
     if (folder.has_parent_path() && folder.has_relative_path()) make_folders(folder.parent_path());

@@ -58,6 +58,8 @@ bool has_same_content(const Path& left, const Path& right);
 std::optional<std::string> read_file(const Path& path, std::size_t limit = std::size_t{64} << 20);
 // Calls `visit` with each piece of the file until it returns false. Pieces share `overlap` bytes.
 void read_pieces(const File& file, std::size_t overlap, const std::function<bool(std::string_view)>& visit);
+// False when there is no such file. It may be of any size.
+bool file_contains(const Path& path, std::string_view text);
 
 // Changes. They throw an error that names the path.
 

@@ -34,4 +34,13 @@ Project read_project(const Path& folder, const Path& home);
 // Each is a requirement or a file. Throws when one cannot be read.
 Project read_requirements(const Strings& texts, const Path& home);
 
+// How a user installs the project's own packages. cudaenv only shows it.
+struct OwnInstall {
+    std::string command;          // empty when no file says
+    bool chooses_builds = false;  // it takes the framework's build from the project's files, and not from pip
+};
+
+// From the strongest file that has a command. `cited` are the files that the decision rests on, which go first.
+OwnInstall own_install_of(const Project& project, const Strings& cited, const Strings& groups, bool compiles);
+
 }  // namespace cudaenv

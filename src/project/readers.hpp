@@ -115,8 +115,6 @@ Statement unreadable(std::string_view text, std::size_t line);
 // Adds a condition. One that asks for a single extra puts the statement into that group.
 Statement under_marker(Statement statement, std::string_view marker);
 Statement statement_about(Statement::Kind kind, std::string_view address, std::size_t line);
-// A line of a requirements file.
-Statements read_pip_line(std::string_view written, std::size_t line);
 // The arguments of `pip install`.
 Statements read_pip_arguments(const Strings& words, std::size_t line);
 // As in "CUDA 12.8 and above" or "tested with TensorFlow 1.14".

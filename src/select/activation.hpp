@@ -3,8 +3,6 @@
 #include <functional>
 
 #include "core/plan.hpp"
-#include "core/selection.hpp"
-#include "platform/variables.hpp"
 #include "select/request.hpp"
 
 namespace cudaenv {
@@ -49,5 +47,9 @@ Variables with_usual_path(Variables variables);
 
 // `project` is the pinned folder that asked for it, if one did.
 Plan plan_for_unmet_selection(const Context& context, const Path& project);
+
+// A file in the system's folders that has the name of one of these libraries of the selection. Unlike GCC, Clang
+// searches there before LIBRARY_PATH.
+std::optional<Path> rival_in_system(const Locations& locations, const Strings& libraries, const Variables& variables);
 
 }  // namespace cudaenv

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/plan.hpp"
-#include "core/selection.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {

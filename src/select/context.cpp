@@ -2,7 +2,7 @@
 
 #include "platform/files.hpp"
 #include "platform/messages.hpp"
-#include "store/catalog_cache.hpp"
+#include "store/catalog_file.hpp"
 
 namespace cudaenv {
 namespace {
@@ -15,6 +15,11 @@ void keep_this_platform(std::vector<Entry>& entries) {
 template <class Entry>
 void add_site_entries(std::vector<Entry>& from, std::vector<Entry>& into) {
     for (auto& entry : from) into.emplace_back(std::move(entry)).from_site = true;
+}
+
+Error missing_site(const std::string& cause) {
+    return Error(cause,
+                 {by_hand("mount it, or ask the administrator"), by_hand("unset CUDAENV_SITE to go on without it")});
 }
 
 }  // namespace
@@ -57,11 +62,8 @@ const Catalog& Context::catalog() const {
     cache_renewal_ = std::move(own.renewal);
     if (const auto shared = site()) {
         Catalog theirs = read_cached_catalog(*shared).catalog;
-        if (theirs.toolkits.empty() && !is_folder(shared->root)) {
-            throw Error(
-                fmt::format("CUDAENV_SITE names {}, which is not there", shared->root),
-                {by_hand("mount it, or ask the administrator"), by_hand("unset CUDAENV_SITE to go on without it")});
-        }
+        if (theirs.toolkits.empty() && !is_folder(shared->root))
+            throw missing_site(fmt::format("CUDAENV_SITE names {}, which is not there", shared->root));
         if (theirs.toolkits.empty() && list_folder(shared->root).empty())
             warn(fmt::format("CUDAENV_SITE names {}, which is empty; is it mounted?", shared->root));
         add_site_entries(theirs.toolkits, own.catalog.toolkits);
@@ -80,10 +82,8 @@ void Context::cache_catalog() const {
 const std::optional<Choice>& Context::site_choice() const {
     catalog();
     // A new site is empty too, so this fails only where the site's default would have decided.
-    if (const auto shared = site(); shared && !site_choice_ && list_folder(shared->root).empty()) {
-        throw Error(fmt::format("the site's default CUDA is not known, since {} is empty", shared->root),
-                    {by_hand("mount it, or ask the administrator"), by_hand("unset CUDAENV_SITE to go on without it")});
-    }
+    if (const auto shared = site(); shared && !site_choice_ && list_folder(shared->root).empty())
+        throw missing_site(fmt::format("the site's default CUDA is not known, since {} is empty", shared->root));
     return site_choice_;
 }
 

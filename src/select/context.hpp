@@ -3,7 +3,6 @@
 #include "core/selection.hpp"
 #include "knowledge/knowledge.hpp"
 #include "store/link_tree.hpp"
-#include "store/store.hpp"
 
 namespace cudaenv {
 

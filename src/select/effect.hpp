@@ -1,9 +1,7 @@
 #pragma once
 
-#include "core/selection.hpp"
 #include "discover/layout.hpp"
 #include "select/activation.hpp"
-#include "select/context.hpp"
 
 namespace cudaenv {
 

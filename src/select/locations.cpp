@@ -7,12 +7,10 @@
 #include "platform/files.hpp"
 #include "select/build_settings.hpp"
 #include "store/cached_fields.hpp"
-#include "store/guards.hpp"
 #include "store/shims.hpp"
 #include "store/view.hpp"
 #include "store/view_plan.hpp"
 #include "util/embedded.hpp"
-#include "util/records.hpp"
 
 namespace cudaenv {
 namespace {
@@ -295,14 +293,12 @@ Locations preview_locations(const Context& context, const Selection& selection) 
 }
 
 Locations locate(const Context& context, const Selection& selection) {
-    const Toolkit& toolkit = *selection.toolkit;
     if (auto known = recall_from_any_store(context, selection)) return std::move(*known);
 
     const Records stamps = settled_stamps_of(watched_sources(context, selection));
     Locations locations = work_out(context, selection, View::write);
     try {
-        const auto layout = read_layout(toolkit.root, context.knowledge());
-        if (layout)
+        if (const auto layout = read_layout(selection.toolkit->root, context.knowledge()))
             add_shims(context.store(), context.surroundings(), context.knowledge(),
                       shim_names(*layout, context.knowledge()));
         remember(context, selection, locations, stamps);

@@ -1,9 +1,9 @@
 #include "select/request.hpp"
 
-#include "core/pin.hpp"
+#include "discover/layout.hpp"
 #include "knowledge/companions.hpp"
 #include "platform/files.hpp"
-#include "select/environments.hpp"
+#include "platform/system.hpp"
 
 namespace cudaenv {
 namespace {
@@ -34,6 +34,44 @@ Choice shell_choice(const Variables& variables) {
 
 bool has_shell_choice(const Variables& variables) {
     return !trim(variables.get(version_variable)).empty();
+}
+
+// This runs at each prompt, so it looks only where conda's packages put these two.
+bool has_whole_toolkit(const Path& environment) {
+    const Path base = this_system.has_unix_builds ? environment : environment / "Library";
+    return is_file(base / "bin" / this_system.program_file("nvcc")) &&
+           (is_file(below(base, "include/cuda_runtime.h")) ||
+            is_file(below(base, "targets/" + host_target() + "/include/cuda_runtime.h")));
+}
+
+// `pixi run` installs a missing environment before it runs the command, so the lock counts as well.
+bool locks_whole_toolkit(const Path& lock) {
+    try {
+        return file_contains(lock, this_system.has_unix_builds ? "/cuda-nvcc-dev_linux-" : "/cuda-nvcc-dev_win-");
+    } catch (const Error&) {
+        return false;  // then pixi cannot read it either
+    }
+}
+
+// The active conda environment, or one of the pixi project here, if it has nvcc and the headers. Else empty.
+Path environment_with_toolkit(const Surroundings& surroundings) {
+    Path active = surroundings.variables.get("CONDA_PREFIX");
+    if (!active.empty() && has_whole_toolkit(active)) return active;
+    const auto home = surroundings.find_home();
+    for (Path at = surroundings.folder.value_or(Path()); at.has_relative_path(); at = at.parent_path()) {
+        // ~/.pixi holds the tools of `pixi global`.
+        if (at == home) continue;
+        const Path environments = below(at, ".pixi/envs");
+        if (!is_folder(environments)) {
+            if (locks_whole_toolkit(at / "pixi.lock")) return below(environments, "default");
+            continue;
+        }
+        for (const auto& name : list_folder(environments)) {
+            if (has_whole_toolkit(environments / name)) return environments / name;
+        }
+        break;
+    }
+    return {};
 }
 
 Request default_request(const Context& context) {
@@ -103,7 +141,14 @@ KeyTest companion_keys(const Context& context) {
 std::optional<LockFile> read_lock_beside(const Path& pin) {
     const Path file = pin.parent_path() / lock_file_name;
     const auto bytes = read_file(file, largest_lock_file);
-    return bytes ? std::optional(parse_lock_at(*bytes, file)) : std::nullopt;
+    try {
+        return bytes ? std::optional(parse_lock_file(*bytes, file.string())) : std::nullopt;
+    } catch (const Error&) {
+        // A project can link its lock to any file of the user's, so no message quotes a lock that is a link.
+        if (!is_link(file)) throw;
+        throw Error(fmt::format("{} links to a file that is not a lock which this cudaenv reads", file),
+                    {by_running("cudaenv lock --update")});
+    }
 }
 
 std::optional<Request> read_project_request(const Context& context, const Path& folder) {

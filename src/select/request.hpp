@@ -2,7 +2,6 @@
 
 #include "core/lock_file.hpp"
 #include "core/pin.hpp"
-#include "core/selection.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {

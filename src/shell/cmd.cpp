@@ -24,33 +24,6 @@ bool continues_character(char c) {
     return (static_cast<unsigned char>(c) & 0xC0U) == 0x80;
 }
 
-// For a batch file. A quote within the text ends the quoting, and the next one starts it again.
-std::string quote_for_cmd(std::string_view text) {
-    std::string word = "\"";
-    bool quoted = true;
-    for (const char c : text) {
-        if (c == '"') quoted = !quoted;
-        if (c == '%') word += '%';
-        if (!quoted && contains("^&|<>()", {&c, 1})) word += '^';
-        word += c;
-    }
-    return word + '"';
-}
-
-std::string assign_in_cmd(const Assignment& assignment) {
-    const auto& [name, value] = assignment;
-    const std::string line = "set " + quote_for_cmd(name + "=" + value.value_or(""));
-    const Fixes instead{by_running("cudaenv exec SPEC -- COMMAND", "to run one command all the same")};
-    if (std::ranges::any_of(line, [](char c) { return is_control(c) && c != '\t'; })) {
-        throw Error(fmt::format("cmd cannot set {}, since it holds a control character", name), instead);
-    }
-    if (line.size() - static_cast<std::size_t>(std::ranges::count_if(line, continues_character)) > longest_line) {
-        throw Error(fmt::format("cmd cannot set {}, since it would be over {} characters", name, longest_line),
-                    instead);
-    }
-    return line + "\r\n";
-}
-
 std::string run_variable(std::size_t index) {
     return fmt::format("__c{}", index);
 }
@@ -78,8 +51,31 @@ std::string without_runs(std::string_view code, Strings& runs) {
 
 }  // namespace
 
-Shell cmd_shell() {
-    return {"cmd", quote_for_cmd, assign_in_cmd};
+// For a batch file. A quote within the text ends the quoting, and the next one starts it again.
+std::string quote_for_cmd(std::string_view text) {
+    std::string word = "\"";
+    bool quoted = true;
+    for (const char c : text) {
+        if (c == '"') quoted = !quoted;
+        if (c == '%') word += '%';
+        if (!quoted && contains("^&|<>()", {&c, 1})) word += '^';
+        word += c;
+    }
+    return word + '"';
+}
+
+std::string assign_in_cmd(const Assignment& assignment) {
+    const auto& [name, value] = assignment;
+    const std::string line = "set " + quote_for_cmd(name + "=" + value.value_or(""));
+    const Fixes instead{by_running("cudaenv exec SPEC -- COMMAND", "to run one command all the same")};
+    if (std::ranges::any_of(line, [](char c) { return is_control(c) && c != '\t'; })) {
+        throw Error(fmt::format("cmd cannot set {}, since it holds a control character", name), instead);
+    }
+    if (line.size() - static_cast<std::size_t>(std::ranges::count_if(line, continues_character)) > longest_line) {
+        throw Error(fmt::format("cmd cannot set {}, since it would be over {} characters", name, longest_line),
+                    instead);
+    }
+    return line + "\r\n";
 }
 
 bool is_passing_cmd(const Variables& variables) {
@@ -92,7 +88,7 @@ bool is_passing_cmd(const Variables& variables) {
 // files as Unicode, so those characters travel as names, and the batch file is ASCII.
 void write_batch_file(const Path& folder, const Assignments& changes) {
     Strings runs;
-    const std::string code = without_runs(cmd_shell().render(changes), runs);
+    const std::string code = without_runs(shell_named("cmd").render(changes), runs);
     std::string start(contains(code, "!") ? refuse_delayed_expansion : "");
     std::string end = assign_in_cmd({"__cudaenv_status", "0"});
     for (std::size_t index = 0; index < runs.size(); ++index) {

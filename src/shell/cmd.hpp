@@ -4,6 +4,9 @@
 
 namespace cudaenv {
 
+std::string quote_for_cmd(std::string_view text);
+std::string assign_in_cmd(const Assignment& assignment);
+
 // Set by cudaenv.bat: an empty folder, in which it runs use.bat afterwards.
 inline constexpr const char* batch_folder_variable = "CUDAENV_EVAL_FOLDER";
 

@@ -1,10 +1,10 @@
 #include "shell/hook.hpp"
 
 #include "core/applied.hpp"
-#include "discover/layout.hpp"
+#include "platform/files.hpp"
 #include "platform/messages.hpp"
+#include "platform/process.hpp"
 #include "select/activation.hpp"
-#include "shell/tmux.hpp"
 #include "store/shims.hpp"
 #include "util/embedded.hpp"
 #include "util/records.hpp"
@@ -12,6 +12,9 @@
 namespace cudaenv {
 namespace {
 
+// Other tools save variables and restore them later: a virtual environment, conda's activate.d scripts, direnv, and
+// tmux, which gives a new session its client's PATH with its server's other variables. That can bring back a selection
+// that has been left since, and without its receipt.
 constexpr const char* copied_variable = "CUDAENV_COPIED";
 
 Strings exported_receipts(const Variables& variables) {
@@ -52,10 +55,38 @@ void drop_returned_entries(const Context& context, Variables& variables) {
     }
 }
 
+// The variables with no selection in them: neither the current one, nor one that is seen to have come back.
+Variables without_leftovers(const Context& context) {
+    Variables variables = context.variables();
+    try {
+        drop_returned_entries(context, variables);
+    } catch (const Error&) {
+        variables = context.variables();  // the store cannot be read, which the hook reports anyway
+    }
+    variables = without_plan(std::move(variables));
+    for (const auto& receipt : exported_receipts(variables)) undo_receipt(receipt, variables);
+    return variables;
+}
+
+// After a manager has acted: undoes all `receipts`, and notes `current` for as long as a manager is active.
+void take_off_copies(Strings& receipts, Variables& variables, const std::string& current, bool manager_active) {
+    constexpr std::size_t most_receipts = 8;
+    for (const auto& receipt : receipts) undo_receipt(receipt, variables);
+    if (!manager_active) receipts.clear();
+    if (manager_active && !current.empty()) add_once(receipts, for_copies(current));
+    if (receipts.size() > most_receipts) receipts.erase(receipts.begin());
+}
+
+// A copy in an exported variable outlives this shell, so its receipt is exported too.
+void export_receipts(Strings receipts, Variables& variables) {
+    std::erase_if(receipts, [&](const std::string& receipt) { return !has_exported_copy(receipt, variables); });
+    variables.set(copied_variable, receipts.empty() ? std::nullopt : std::optional(pack_records({receipts})));
+}
+
 struct Memo {
     std::string other_managers;  // changes whenever one of them enters or leaves
     std::string last_message;
-    Strings copied_receipts;
+    Strings copied_receipts;  // current when one of them acted, so that its copy may hold what they record
 };
 
 Memo unpack_memo(std::string_view packed) {
@@ -95,37 +126,34 @@ Plan wanted_plan(const Context& context, std::string& message) {
     return plan_for_unmet_selection(context, pinned_folder_of(context.surroundings().folder.value_or(Path())));
 }
 
-}  // namespace
-
-CopiedReceipts::CopiedReceipts(Strings known, const Variables& variables) : receipts_(std::move(known)) {
-    for (const auto& receipt : exported_receipts(variables)) add_once(receipts_, receipt);
+// A tmux server gives the `cudaenv use` of the shell that started it to every later session. Inside tmux, this tells
+// the server to take the choice from the shell that opens each session. No file changes.
+void pass_choices_through_tmux(const Variables& variables) {
+    const auto tmux = variables.get("TMUX").empty() ? std::nullopt : find_program("tmux", variables);
+    if (!tmux) return;
+    // Fixed places in the list, far behind the user's, so that each new shell can say the same again.
+    int place = 900;
+    Strings words;
+    for (const auto& name : shell_choice_variables())
+        append(words, {"set-option", "-gq", fmt::format("update-environment[{}]", place++), name, ";"});
+    constexpr std::chrono::seconds limit{2};
+    run_captured({*tmux, words, variables}, limit);
 }
 
-void CopiedReceipts::take_off(Variables& variables, const std::string& current, bool manager_active) {
-    constexpr std::size_t most_receipts = 8;
-    for (const auto& receipt : receipts_) undo_receipt(receipt, variables);
-    if (!manager_active) receipts_.clear();
-    if (manager_active && !current.empty()) add_once(receipts_, for_copies(current));
-    if (receipts_.size() > most_receipts) receipts_.erase(receipts_.begin());
-}
-
-void CopiedReceipts::export_to(Variables& variables) const {
-    Strings lasting = receipts_;
-    std::erase_if(lasting, [&](const std::string& receipt) { return !has_exported_copy(receipt, variables); });
-    variables.set(copied_variable, lasting.empty() ? std::nullopt : std::optional(pack_records({lasting})));
-}
-
-Variables without_leftovers(const Context& context) {
-    Variables variables = context.variables();
+// Writes what tcsh's `cudaenv` alias runs into the store, if it can, and returns that file's path.
+Path tcsh_command_file(const Path& store) {
+    Path file = store / "command.tcsh";
+    const std::string_view text = embedded_file("shims/init.tcsh-command");
     try {
-        drop_returned_entries(context, variables);
+        make_folders(store);
+        if (read_file(file) != text) replace_file(file, text, Durability::cached);
     } catch (const Error&) {
-        variables = context.variables();  // the store cannot be read, which the hook reports anyway
+        return file;  // in a read-only store the hook works all the same
     }
-    variables = without_plan(std::move(variables));
-    for (const auto& receipt : exported_receipts(variables)) undo_receipt(receipt, variables);
-    return variables;
+    return file;
 }
+
+}  // namespace
 
 HookResult run_hook(const Context& context, std::string_view packed_memo, Occasion occasion) {
     const Variables& current = context.variables();
@@ -138,10 +166,10 @@ HookResult run_hook(const Context& context, std::string_view packed_memo, Occasi
     Variables wanted = without_leftovers(context);
     const bool disturbed = occasion == Occasion::start || managers_acted || wanted.all() != without_plan(current).all();
     if (disturbed || !is_applied(plan, current) || was_restored(plan, current, !managers.empty())) {
-        CopiedReceipts copied(memo.copied_receipts, current);
-        if (disturbed) copied.take_off(wanted, current.get(receipt_variable), !managers.empty());
-        copied.export_to(wanted);
-        memo.copied_receipts = copied.all();
+        Strings& copied = memo.copied_receipts;
+        for (const auto& receipt : exported_receipts(current)) add_once(copied, receipt);
+        if (disturbed) take_off_copies(copied, wanted, current.get(receipt_variable), !managers.empty());
+        export_receipts(copied, wanted);
         apply_plan(plan, wanted);
         result.changes = difference(current, wanted);
     }

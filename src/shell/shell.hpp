@@ -31,12 +31,4 @@ Shell shell_named(std::string_view name);
 // The shell that started this process, else the login shell, else none.
 std::optional<Shell> detect_shell(const Variables& variables);
 
-Shell posix_shell(const std::string& name, bool has_hook);
-Shell fish_shell();
-Shell tcsh_shell();
-// Writes what tcsh's `cudaenv` alias runs into the store, if it can, and returns that file's path.
-Path tcsh_command_file(const Path& store);
-Shell powershell();
-Shell cmd_shell();
-
 }  // namespace cudaenv

@@ -238,7 +238,7 @@ std::string with_block(const std::optional<std::string>& content, const std::str
     const std::string text = file.text();
     if (contains(text, "# SIG # Begin signature block")) {
         throw Error("the file is signed, and a change would break its signature",
-                    {by_hand("add this line, and sign it again: " + powershell().loading_line)});
+                    {by_hand("add this line, and sign it again: " + shell_named("powershell").loading_line)});
     }
     const auto block = find_block(text);
     if (!block) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "platform/host.hpp"
 #include "shell/shell.hpp"
 #include "store/store.hpp"
 

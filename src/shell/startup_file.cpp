@@ -37,8 +37,7 @@ std::string policy_of_7(const Path& folder) {
     }
 }
 
-}  // namespace
-
+// $PROFILE of each PowerShell that this system can have: on Windows, 5.1's and 7's.
 Paths powershell_profiles(const Surroundings& surroundings) {
     if (on_windows) {
         const Path documents = documents_folder();
@@ -47,6 +46,8 @@ Paths powershell_profiles(const Surroundings& surroundings) {
     const Path chosen = surroundings.variables.get("XDG_CONFIG_HOME");
     return {(chosen.is_absolute() ? chosen : surroundings.home() / ".config") / "powershell" / profile_name};
 }
+
+}  // namespace
 
 Paths wanted_powershell_profiles(const Surroundings& surroundings) {
     Paths profiles = powershell_profiles(surroundings);

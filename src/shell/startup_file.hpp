@@ -1,13 +1,9 @@
 #pragma once
 
-#include "platform/host.hpp"
 #include "shell/shell.hpp"
 #include "util/error.hpp"
 
 namespace cudaenv {
-
-// $PROFILE of each PowerShell that this system can have: on Windows, 5.1's and 7's.
-Paths powershell_profiles(const Surroundings& surroundings);
 
 // The profile of the PowerShell that started this process; all of them if none did.
 Paths wanted_powershell_profiles(const Surroundings& surroundings);

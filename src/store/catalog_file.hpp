@@ -15,7 +15,16 @@ Path last_good_registry(const Store& store);
 
 // The entries of every platform; empty when there is no file yet. Takes no lock.
 Catalog read_catalog(const Store& store);
-// None for a new store. Throws for one that has lost the file.
-std::optional<std::string> read_registry_file(const Store& store);
+
+// The shim and the hook read the catalog at every call, and parsing a long registry.toml would be most of their time.
+// So cache/ holds a flat copy under a hash of the file's bytes, which cannot outlive an edit.
+struct CachedCatalog {
+    Catalog catalog;
+    std::string renewal;  // what the copy should hold; empty when it does
+};
+
+CachedCatalog read_cached_catalog(const Store& store);
+// Does nothing in a store that cannot be written.
+void renew_catalog_cache(const Store& store, std::string_view renewal);
 
 }  // namespace cudaenv

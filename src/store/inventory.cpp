@@ -83,10 +83,6 @@ Strings Inventory::overwritten_places() const {
     return places;
 }
 
-bool Inventory::has_other_size(const std::string& place) const {
-    return lists(place) && entries_.at(place).size != entry_now(place).size;
-}
-
 void Inventory::keep_only(const Test& wanted) {
     std::erase_if(entries_, [&](const auto& entry) { return !wanted(entry.first); });
 }

@@ -22,7 +22,8 @@ public:
     Strings foreign_places() const;
     // Our files that have been written to, and our links to a file outside that has.
     Strings overwritten_places() const;
-    bool has_other_size(const std::string& place) const;
+    // For a place that it lists.
+    bool has_other_size(const std::string& place) const { return entries_.at(place).size != entry_now(place).size; }
     bool lists(const std::string& place) const { return entries_.contains(place); }
 
     // Takes what lies there now for ours.

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "platform/files.hpp"
-#include "platform/host.hpp"
 #include "platform/messages.hpp"
 #include "platform/progress.hpp"
 #include "store/staging.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "store/inventory.hpp"
-#include "store/store.hpp"
 
 namespace cudaenv {
 

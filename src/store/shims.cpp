@@ -21,16 +21,8 @@ Strings with_standing_shims(const Knowledge& knowledge, Strings tools) {
 
 // A link to the stored program, or a copy of that program as any release had it.
 bool is_made_as_shim(const Path& path) {
-    if (is_link(path)) return read_link(path) == stored_name();
     constexpr std::string_view word_of_the_hook = "__cudaenv_memo";
-    bool found = false;
-    if (is_file(path)) {
-        read_pieces(File::open(path), word_of_the_hook.size(), [&](std::string_view piece) {
-            found = contains(piece, word_of_the_hook);
-            return !found;
-        });
-    }
-    return found;
+    return is_link(path) ? read_link(path) == stored_name() : file_contains(path, word_of_the_hook);
 }
 
 // What cudaenv.bat runs when cudaenv.exe is not on PATH.

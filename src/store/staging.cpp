@@ -22,6 +22,21 @@ bool is_staging_name(const std::string& name) {
     return parts.size() == 3 && is_hexadecimal(parts[0], 6) && parse_number(parts[1]) && is_hexadecimal(parts[2], 8);
 }
 
+void merge_below(const Path& from, const Path& into, const Path& root, Paths& links) {
+    make_folders(into);
+    for (const auto& name : list_folder(from)) {
+        const Path source = from / name;
+        const Path target = into / name;
+        if (is_folder(source) && !is_link(source)) {
+            if (is_link(target) && (!is_folder(target) || !is_within(real_path(target), root))) remove_tree(target);
+            merge_below(source, target, root, links);
+        } else if (!is_present(target)) {
+            if (is_link(source)) links.push_back(target);
+            move_path(source, target);
+        }
+    }
+}
+
 }  // namespace
 
 Staging::Staging(const Store& store) {
@@ -79,6 +94,18 @@ File wait_for_lock(const Path& file) {
         std::this_thread::sleep_for(5ms);
     }
     return lock;
+}
+
+void merge_tree(const Path& from, const Path& into) {
+    make_folders(into);
+    const Path root = real_path(into);
+    Paths links;
+    merge_below(from, root, root, links);
+    // A link that stayed inside its archive can lead out once the archive's top folder is gone.
+    for (const auto& link : links) {
+        const Path target = real_path(link.parent_path()) / read_link(link);
+        if (!is_within(real_path(target), root)) remove_tree(link);
+    }
 }
 
 }  // namespace cudaenv

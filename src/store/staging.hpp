@@ -1,8 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 
-#include <chrono>
 #include "platform/file.hpp"
 #include "store/store.hpp"
 
@@ -36,5 +36,9 @@ void clear_abandoned_staging(const Store& store);
 
 // Waits for an operating-system lock on this file, and holds it for as long as the result lives.
 File wait_for_lock(const Path& file);
+
+// Moves what is in `from` into `into`, joining folders. What is there already stays. It writes through no link that
+// leads out of `into`, and drops a link that would then lead out.
+void merge_tree(const Path& from, const Path& into);
 
 }  // namespace cudaenv

@@ -4,40 +4,12 @@
 #include "util/error.hpp"
 
 namespace cudaenv {
-namespace {
-
-std::string for_this_processor(const std::string& name) {
-    return host_architecture() == "x86_64" ? name : name + "-" + host_architecture();
-}
-
-// A shim belongs to the store that it lies in, also where no variable says so, as under cron.
-std::optional<Path> store_of_running_shim(const Surroundings& surroundings) {
-    const Path folder = surroundings.program.parent_path();
-    if (name_of(folder) != for_this_processor("shims")) return std::nullopt;
-    return folder.parent_path();
-}
-
-}  // namespace
-
-Path Store::shims() const {
-    return root / for_this_processor("shims");
-}
-
-Path Store::compilers() const {
-    return root / for_this_processor("compilers");
-}
-
-Path Store::views() const {
-    return root / for_this_processor("views");
-}
-
-Path Store::selection_cache() const {
-    return cache() / for_this_processor("selections");
-}
 
 Store user_store(const Surroundings& surroundings) {
     Path root = surroundings.variables.get("CUDAENV_ROOT");
-    if (root.empty()) root = store_of_running_shim(surroundings).value_or("");
+    // A shim belongs to the store that it lies in, also where no variable says so, as under cron.
+    const Path folder = surroundings.program.parent_path();
+    if (root.empty() && name_of(folder) == for_this_processor("shims")) root = folder.parent_path();
     if (root.empty()) root = user_data_folder(surroundings) / "cudaenv";
     root = surroundings.absolute(root);
     try {

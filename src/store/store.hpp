@@ -1,10 +1,14 @@
 #pragma once
 
 #include "core/catalog.hpp"
-#include "core/choice.hpp"
 #include "platform/host.hpp"
 
 namespace cudaenv {
+
+// One home may serve x86 and Arm nodes, so some folders differ by processor.
+inline std::string for_this_processor(const std::string& name) {
+    return host_architecture() == "x86_64" ? name : name + "-" + host_architecture();
+}
 
 // The folders of one store: the user's, or the site's.
 struct Store {
@@ -19,11 +23,10 @@ struct Store {
     Path copies() const { return root / "copies"; }
     Path set_aside() const { return root / "set-aside"; }
     Path cache() const { return root / "cache"; }
-    // One home may serve x86 and Arm nodes, so these differ by processor.
-    Path shims() const;
-    Path views() const;
-    Path compilers() const;
-    Path selection_cache() const;
+    Path shims() const { return root / for_this_processor("shims"); }
+    Path views() const { return root / for_this_processor("views"); }
+    Path compilers() const { return root / for_this_processor("compilers"); }
+    Path selection_cache() const { return cache() / for_this_processor("selections"); }
 };
 
 Store user_store(const Surroundings& surroundings);

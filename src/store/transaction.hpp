@@ -27,10 +27,10 @@ public:
 
     // Joins a flushed tree to one that cudaenv unpacked, whose path builds have recorded. What is there stays, except
     // the files at its top, which describe it. This cannot be undone: after a kill, the next command finishes it.
-    void add_to(const Path& root, const Path& staged);
+    void add_to(const Path& root, const Path& staged) { join_tree(root, staged, false); }
 
     // The same, but each of its files takes the place of the one that is there.
-    void replace_in(const Path& root, const Path& staged);
+    void replace_in(const Path& root, const Path& staged) { join_tree(root, staged, true); }
 
     // Has the views deleted, at the end, of the toolkits that are then not registered.
     void discard_unused_views();
@@ -66,5 +66,9 @@ File lock_store(const Store& store);
 
 // Deletes what killed processes left in the store. It never waits or fails: what stays is the next writer's to clear.
 void clear_debris(const Store& store);
+
+// Makes registry.toml readable again from its last good copy, and registers each unpacked tree that it lacks.
+// The damaged file is kept beside it. Returns what was done, a line each. A newer format is refused.
+Strings recover_catalog(const Store& store);
 
 }  // namespace cudaenv

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "project/own_install.hpp"
+#include "project/project.hpp"
 #include "solve/decide.hpp"
 #include "verify/verify.hpp"
 #include "workflows/install.hpp"

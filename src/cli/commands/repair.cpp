@@ -3,7 +3,7 @@
 #include "platform/messages.hpp"
 #include "select/activation.hpp"
 #include "select/unused_views.hpp"
-#include "store/recovery.hpp"
+#include "store/transaction.hpp"
 
 namespace cudaenv {
 namespace {

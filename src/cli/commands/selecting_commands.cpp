@@ -154,7 +154,8 @@ int local(Context& context, const Arguments& arguments) {
 
 Error hook_not_loaded(const Context& context) {
     // A cmd that only runs cudaenv.bat was most likely started by PowerShell.
-    const auto shell = is_passing_cmd(context.variables()) ? powershell() : detect_shell(context.variables());
+    const auto shell =
+        is_passing_cmd(context.variables()) ? shell_named("powershell") : detect_shell(context.variables());
     if (shell && shell->name == "cmd") {
         renew_shims_if_possible(context);
         return Error("in cmd, `cudaenv use` works through cudaenv.bat, which must come before cudaenv.exe on PATH",

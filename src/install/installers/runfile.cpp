@@ -1,7 +1,7 @@
 
 #include "install/installers/payload.hpp"
 #include "platform/files.hpp"
-#include "store/merge.hpp"
+#include "store/staging.hpp"
 
 namespace cudaenv {
 namespace {

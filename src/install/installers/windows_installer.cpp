@@ -2,7 +2,7 @@
 #include "archive/unpack.hpp"
 #include "install/installers/payload.hpp"
 #include "platform/files.hpp"
-#include "store/merge.hpp"
+#include "store/staging.hpp"
 
 namespace cudaenv {
 namespace {
