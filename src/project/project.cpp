@@ -156,12 +156,6 @@ private:
     Allowance allowance_;
 };
 
-Statement cuda_source_statement(const Path& file) {
-    Statement statement = statement_about(Statement::Kind::compiles, "CUDA source code", 1);
-    statement.file = file;
-    return statement;
-}
-
 Statements read_python_version(std::string_view text, const std::string& /*file*/) {
     return {statement_from(fmt::format("python={}", Version::leading(trim(text))), 1)};
 }
@@ -211,8 +205,11 @@ Project read_project(const Path& folder, const Path& home) {
         reader.read(file);
         reader.add_local_sources(file);
     }
-    if (!search.cuda_source.empty())
-        project.files.push_back({.kind = FileKind::build, .statements = {cuda_source_statement(search.cuda_source)}});
+    if (!search.cuda_source.empty()) {
+        Statement compiles = statement_about(Statement::Kind::compiles, "CUDA source code", 1);
+        compiles.file = search.cuda_source;
+        project.files.push_back({.kind = FileKind::build, .statements = {compiles}});
+    }
     if (!search.is_complete)
         project.unread.push_back(
             {"the project has more files than cudaenv looks at, so some are left out",

@@ -148,12 +148,6 @@ CompanionFiles checked_files(const CompanionKind& kind, const Companion& build) 
     return files;
 }
 
-Paths loaded_folders(const Path& root) {
-    Paths folders;
-    for (const auto& place : split(this_system.toolkit_loaded_folders, ' ')) append(folders, find_paths(root, place));
-    return folders;
-}
-
 // Where the view has yet to be built, the folders that its links would lead to.
 Paths library_folders(const Selection& selection, const Layout& layout, const Path& root) {
     Paths folders;
@@ -164,7 +158,8 @@ Paths library_folders(const Selection& selection, const Layout& layout, const Pa
             folders.push_back(build.root / this_system.loaded_folder);
     }
     for (const auto& folder : is_folder(root) ? SourceFolders() : layout.libraries) folders.push_back(folder.path);
-    append(folders, loaded_folders(is_folder(root) ? root : layout.root));
+    const Path& top = is_folder(root) ? root : layout.root;
+    for (const auto& place : split(this_system.toolkit_loaded_folders, ' ')) append(folders, find_paths(top, place));
     return folders;
 }
 

@@ -162,56 +162,39 @@ std::string compiler_guard_text(const Version& cuda, const Version& own_headers)
         number(cuda), number(own_headers), cuda.first(2));
 }
 
-// Another CUDA, whose headers lie in one of the system's prefixes.
-class SystemCuda {
-public:
-    SystemCuda(const Path& prefix, const Knowledge& knowledge)
-        : home_(real_path(prefix / "include" / runtime_header).parent_path().parent_path()),
-          is_linked_in_(!is_same_file(home_, prefix)),
-          companions_(companion_kinds(knowledge)),
-          knowledge_(knowledge) {}
-
-    bool is_companions(const Path& file) const {
-        return std::ranges::any_of(companions_, [&](const CompanionKind& kind) { return kind.owns(name_of(file)); });
-    }
-
-    bool supplies(const Path& file) const {
-        // A cuDNN that the system has installed may be for any CUDA. One inside that toolkit is for that one.
-        if (is_companions(file)) return is_linked_in_ && is_within(real_path(file), home_);
-        const std::string name = name_of(file);
-        // NVML is the driver's, so its header serves every toolkit.
-        return name.ends_with(".h") ? is_cuda_header(knowledge_, name) && name != "nvml.h"
-                                    : is_cuda_library(knowledge_, name);
-    }
-
-private:
-    Path home_;
-    bool is_linked_in_;
-    CompanionKinds companions_;
-    const Knowledge& knowledge_;
-};
-
+// Against another CUDA, whose headers lie in this prefix of the system.
 void add_fallback_guards(LinkTree& view, const Toolkit& toolkit, const Path& prefix, const Knowledge& knowledge) {
     const Version other = header_version({.headers = {{prefix / "include"}}});
     if (other.empty() || toolkit.version.starts_with(other)) return;
-    const SystemCuda cuda(prefix, knowledge);
+    const Path home = real_path(prefix / "include" / runtime_header).parent_path().parent_path();
+    const CompanionKinds kinds = companion_kinds(knowledge);
+    const auto is_companions = [&](const std::string& name) {
+        return std::ranges::any_of(kinds, [&](const CompanionKind& kind) { return kind.owns(name); });
+    };
+    const auto is_the_others = [&](const Path& file, auto is_cuda) {
+        // A cuDNN that the system has installed may be for any CUDA. One inside that toolkit is for that one.
+        if (is_companions(name_of(file))) return !is_same_file(home, prefix) && is_within(real_path(file), home);
+        // NVML is the driver's, so its header serves every toolkit.
+        return is_cuda(knowledge, name_of(file)) && name_of(file) != "nvml.h";
+    };
     const std::string reason =
         fmt::format("No such file in CUDA {}, and cudaenv keeps out that of CUDA {}", toolkit.version.first(2), other);
     for (const auto& file : find_paths(prefix / "include", "*.h")) {
         const std::string name = name_of(file);
-        if (view.links.contains("include/" + name) || !cuda.supplies(file)) continue;
+        if (view.links.contains("include/" + name) || !is_the_others(file, is_cuda_header)) continue;
         view.texts[fmt::format("{}/include/{}", fallback_guards, name)] =
             fmt::format("#error \"{}: {}\"\n", name, reason);
     }
     for (const auto& folder : linker_folders(prefix)) {
         for (const auto& file : find_paths(folder, "lib*")) {
             const std::string name = name_of(file);
-            if (!matches_any({"*.so", "*.a"}, name) || view.links.contains("lib64/" + name) || !cuda.supplies(file))
+            if (!matches_any({"*.so", "*.a"}, name) || view.links.contains("lib64/" + name) ||
+                !is_the_others(file, is_cuda_library))
                 continue;
             // A linker script, whose input is named so that the linker's message says it all.
             const std::string script = fmt::format("INPUT(\"-l{}: {}\")\n", file.stem().string().substr(3), reason);
             view.texts[fmt::format("{}/lib/{}", fallback_guards, name)] = script;
-            if (!cuda.is_companions(file)) view.texts[fmt::format("{}/lib/{}", cmake_guards, name)] = script;
+            if (!is_companions(name)) view.texts[fmt::format("{}/lib/{}", cmake_guards, name)] = script;
         }
     }
 }
