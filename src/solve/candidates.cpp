@@ -174,15 +174,17 @@ private:
         add_builds(package);
         const Rank of_conda{std::max(surest->rank.authority, Authority::install_file), Rank::Topic::conda_build};
         const Rank sure = package.named_by.from_conda ? of_conda : Rank();
-        // A wheel with its own CUDA minds another only when the project compiles against it.
-        const Rank of_own = package.named_by.from_conda || (demands_.compiles && is_first)
-                                ? sure
-                                : Rank{Authority::install_file, Rank::Topic::one_cuda_for_wheels};
+        const Rank of_own =
+            package.named_by.from_conda ? sure : Rank{Authority::install_file, Rank::Topic::one_cuda_for_wheels};
         for (auto& build : package.candidates) {
             if (build.row == nullptr) continue;
             build.brings_own_cuda = build.row->flag("own_cuda") ||
                                     (wants_own_cuda && build.version >= version_in(framework, "own_cuda_from"));
             build.needs = {{cuda_package, whole_series(build.cuda), build.brings_own_cuda ? of_own : sure}};
+            // A wheel with its own CUDA minds another only when the project compiles against it, and then only the
+            // major.
+            if (demands_.compiles && is_first)
+                build.needs.push_back({cuda_package, whole_series(build.cuda.first(1)), sure});
             if (!build.brings_own_cuda && !build.cudnn.empty())
                 build.needs.push_back({cudnn_name, between(build.cudnn.first(2), build.cudnn.first(1)), sure});
             add_pythons(package, build, sure);

@@ -10,18 +10,22 @@ namespace cudaenv {
 namespace {
 
 // Such as "CUDA 11.2 to 11.8".
-std::string span_of(const PackageOptions& package, const CandidateSet& set, bool by_series) {
+std::string span_of(const PackageOptions& package, const CandidateSet& set) {
     std::vector<Version> versions;
     for (std::size_t at = 0; at < package.candidates.size(); ++at) {
         const Candidate& candidate = package.candidates[at];
         const bool is_real = package.is_series || candidate.row != nullptr;
         if (set[at] && is_real) add_once(versions, shown_release(candidate.version));
     }
-    const bool spans_series = std::ranges::any_of(versions, [](const Version& one) { return one.size() < 3; });
-    std::vector<Version> shown;
-    for (const auto& version : versions) add_once(shown, by_series && spans_series ? version.first(2) : version);
-    if (shown.size() < 2) return std::string(trim(package.name + " " + list_versions(shown)));
-    return fmt::format("{} {} to {}", package.name, std::ranges::min(shown), std::ranges::max(shown));
+    if (versions.empty()) return package.name;
+    const auto [least, last] = std::ranges::minmax(versions);
+    if (least == last || last.starts_with(least)) return fmt::format("{} {}", package.name, least);
+    return fmt::format("{} {} to {}", package.name, least, last);
+}
+
+bool is_own_name(const Constraint& line) {
+    return line.framework != nullptr &&
+           matches_any(line.framework->texts("packages"), line.statement.requirement.package);
 }
 
 Error unknown_release(const Knowledge& knowledge, const PackageOptions& package, const Conflict& conflict) {
@@ -41,7 +45,7 @@ Error unknown_release(const Knowledge& knowledge, const PackageOptions& package,
         releases &= package.meeting(*rival);
     }
     add_once(texts, asked.text);
-    std::string known = span_of(package, releases, true);
+    std::string known = span_of(package, releases);
     if (conflict.line->on == Condition::On::build) {
         std::vector<Version> builds;
         for (std::size_t at = 0; at < package.candidates.size(); ++at) {
@@ -79,8 +83,12 @@ const Constraint* Conflict::overruled_by(bool is_folder) const {
     const auto found = std::ranges::find_if(rivals, [&](const Constraint* rival) {
         const bool is_same_package =
             line->framework != nullptr ? rival->framework == line->framework : rival->package == line->package;
-        // pip replaces what conda installed, a build that is named outranks an index, and a setup.py has branches.
-        const bool is_apart = rival->statement.from_conda != line->statement.from_conda ||
+        // pip replaces what conda installed, a build that is named outranks an index, a setup.py has branches, and jax
+        // need not have the release of jaxlib.
+        const bool is_other_name = line->on == Condition::On::release && rival->package == line->package &&
+                                   rival->statement.requirement.package != line->statement.requirement.package &&
+                                   is_own_name(*rival) && is_own_name(*line);
+        const bool is_apart = rival->statement.from_conda != line->statement.from_conda || is_other_name ||
                               (rival->on == Condition::On::build && line->rank.topic == Rank::Topic::index_or_conda) ||
                               line->file->reader == read_setup_py;
         return rival->rank.authority == Authority::pin ||
@@ -114,10 +122,12 @@ Error Conflict::error(const Knowledge& knowledge, const Project& project, const 
         if (resolution.reasons[number].line != nullptr) continue;
         CandidateSet needed;
         for (const auto& [when, then] : rule.cases) needed |= (when & allowed[rule.from]).any() ? then : CandidateSet();
-        add_once(facts, fmt::format("{} needs {}", span_of(resolution.packages[rule.from], allowed[rule.from], false),
-                                    span_of(resolution.packages[rule.to], needed, true)));
+        add_once(facts, fmt::format("{} needs {}", span_of(resolution.packages[rule.from], allowed[rule.from]),
+                                    span_of(resolution.packages[rule.to], needed)));
         if ((allowed[rule.to] & needed).any()) allowed[rule.to] &= needed;
     }
+    if (resolution.demands.compiles && demands_on[resolution.index_of(cuda_package)] > 1)
+        facts.emplace_back("the project compiles CUDA code; if you do not need that, add --no-build");
     // Of two that are fought over, the later is the one that the other needs.
     const auto contested = demands_on.rend() - std::max_element(demands_on.rbegin(), demands_on.rend()) - 1;
     return Error(

@@ -46,15 +46,27 @@ public:
             if (is_optional && (!question_.extras.empty() || is_for_elsewhere(statement.group, question_))) continue;
             read(statement, file, is_optional);
         }
-        for (const auto& constraint : found_) {
-            if (constraint.on == Condition::On::build)
+        const bool has_more_indexes = std::ranges::any_of(file.statements, [](const Statement& statement) {
+            return statement.kind == Statement::Kind::index && statement.requirement.package.empty();
+        });
+        for (auto& constraint : found_) {
+            if (constraint.on != Condition::On::release)
                 for_cpu_.erase({constraint.framework, constraint.statement.group});
+            if (has_more_indexes && constraint.statement.kind == Statement::Kind::only_index)
+                constraint.is_hard = false;
         }
         for (const auto& constraint : found_) {
             if (!is_cancelled(constraint) && !joins_locked_entry(constraint))
                 demands_.constraints.push_back(constraint);
         }
+        for (const auto& [framework, group] : for_cpu_) {
+            if (file.kind < FileKind::image && (group.empty() || holds(demands_.groups, group)))
+                asked_for_cpu.insert(framework);
+        }
     }
+
+    std::set<const Value*> asked_for_cpu;  // by a file that installs the project
+    Strings optional_packages;
 
 private:
     void read(const Statement& statement, const ProjectFile& file, bool is_optional) {
@@ -75,12 +87,15 @@ private:
         }
         if (meaning.is_unclear && meaning.constraints.empty()) demands_.unclear.push_back(statement);
         if (meaning.compiles && !is_optional) demands_.compiled.push_back(statement);
-        if (meaning.cpu_build_of == nullptr || file.kind == FileKind::lock) return;
-        if (authority == Authority::install_file) demands_.cpu_builds.push_back(statement);
-        // `--index-url .../whl/cpu` and conda's cpuonly hold for the whole file. A README gives choices.
-        const bool is_a_setting =
-            statement.kind != Statement::Kind::requirement || statement.requirement.package == "cpuonly";
-        if (is_a_setting && file.kind != FileKind::instructions)
+        if (is_optional) add_once(optional_packages, statement.requirement.package);
+        if (meaning.cpu_build_of == nullptr) return;
+        if (authority == Authority::install_file && file.kind != FileKind::lock)
+            demands_.cpu_builds.push_back(statement);
+        // A CPU index or build holds for the whole file, unlike a package that is only for the CPU. A README gives
+        // choices.
+        const bool is_own_package =
+            matches_any(meaning.cpu_build_of->texts("cpu_packages"), statement.requirement.package);
+        if (!is_own_package && file.kind != FileKind::instructions)
             for_cpu_.emplace(meaning.cpu_build_of, statement.group);
     }
 
@@ -90,7 +105,10 @@ private:
         if (statement.file.empty() || marker.empty()) return VersionRange();
         std::optional<VersionRange> pythons;
         for (const auto& python : python_series()) {
-            if (marker_holds(marker, marker_values(question_.system(), question_.processor(), python.text())))
+            // A project means a recent patch release.
+            MarkerValues values = marker_values(question_.system(), question_.processor(), python.text());
+            values["python_full_version"] = values["implementation_version"] = end_of(python).text();
+            if (marker_holds(marker, values))
                 pythons = pythons ? pythons->or_else(whole_series(python)) : whole_series(python);
         }
         return pythons && pythons->clauses.size() == python_series().size() ? VersionRange() : pythons;
@@ -120,8 +138,11 @@ private:
                    other.on == entry.on && other.pythons.clauses == entry.pythons.clauses &&
                    other.statement.requirement.package == entry.statement.requirement.package;
         });
-        if (earlier != demands_.constraints.end()) earlier->range = earlier->range.or_else(entry.range);
-        return earlier != demands_.constraints.end();
+        if (earlier == demands_.constraints.end()) return false;
+        if (earlier->range.clauses == entry.range.clauses) return true;
+        earlier->range = earlier->range.or_else(entry.range);
+        earlier->statement.requirement.text = entry.statement.requirement.package + ", in several versions";
+        return true;
     }
 
     const Knowledge& knowledge_;
@@ -166,6 +187,18 @@ Demands constrain(const Knowledge& knowledge, const Project& project, const Ques
     if (question.pin) constraints = meaning_of(knowledge, *question.pin, pin_file, Authority::pin).constraints;
     Collector collector(knowledge, project, question, demands);
     for (const auto& file : project.files) collector.read(file);
+    // A lock does not say which of its packages are for an optional group, or for the CPU.
+    std::erase_if(demands.compiled, [&](const Statement& statement) {
+        const bool is_locked = std::ranges::any_of(project.files, [&](const ProjectFile& file) {
+            return file.kind == FileKind::lock && file.path == statement.file;
+        });
+        return is_locked && holds(collector.optional_packages, statement.requirement.package);
+    });
+    for (auto& constraint : constraints) {
+        if (collector.asked_for_cpu.contains(constraint.framework) && constraint.use < Constraint::Use::named &&
+            constraint.rank.authority == Authority::install_file)
+            constraint.use = Constraint::Use::not_shown;
+    }
     demands.compiles = question.compiles.value_or(!demands.compiled.empty());
 
     const auto used = frameworks_in_use(constraints);

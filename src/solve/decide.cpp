@@ -43,8 +43,9 @@ public:
         for (std::size_t package = 0; package < resolution_.packages.size(); ++package) review_needs(package);
         const Demands& demands = resolution_.demands;
         if (decision_.compiles && !demands.compiled.empty()) cite(demands.compiled.front());
-        for (const auto& statement :
-             resolution_.frameworks(resolution_.answer()).empty() ? demands.cpu_builds : Statements()) {
+        for (const auto& statement : demands.cpu_builds) {
+            if (!resolution_.frameworks(resolution_.answer()).empty() && !statement.requirement.is_without_cuda())
+                continue;
             add_once(decision_.match.notes, statement.requirement.text + " is not a CUDA build");
             cite(statement);
         }
@@ -88,6 +89,7 @@ private:
 
     void review_kept(const Resolution::Reason& reason, bool changed_answer) {
         const Constraint& line = *reason.line;
+        if (!line.pythons.allows_some_of(resolution_.in(resolution_.answer(), python_package).version)) return;
         const bool installs = line.rank.authority <= Authority::install_file;
         const bool names_cuda = (line.package == cuda_package || line.on == Condition::On::build) && installs &&
                                 line.file->kind != FileKind::lock && !decision_.cuda.empty();

@@ -20,26 +20,14 @@ public:
           asked_(statement.requirement),
           file_(file),
           authority_(authority) {
-        switch (statement.kind) {
-            case Kind::index:
-            case Kind::only_index:
-                read_index();
-                break;
-            case Kind::image:
-                read_image();
-                break;
-            case Kind::architecture:
-                read_architecture();
-                break;
-            case Kind::compiles:
-                meaning_.compiles = true;
-                break;
-            case Kind::unreadable:
-                read_unreadable();
-                break;
-            default:
-                read_package();
-        }
+        const Kind kind = statement.kind;
+        if (kind == Kind::requirement || kind == Kind::constraint || kind == Kind::replacement || kind == Kind::mention)
+            read_package();
+        if (kind == Kind::index || kind == Kind::only_index) read_index();
+        if (kind == Kind::image) read_image();
+        if (kind == Kind::architecture) read_architecture();
+        if (kind == Kind::unreadable) read_unreadable();
+        if (kind == Kind::compiles) meaning_.compiles = true;
     }
 
     const Meaning& meaning() const { return meaning_; }
@@ -78,9 +66,15 @@ private:
         if (!cuda.empty()) add(cuda_package, whole_series(cuda.first(2)), topic);
     }
 
-    void add_build(const Value& framework) {
+    void add_build(const Value& framework, const Version& cuda) {
         if (statement_.from_conda) return add_cuda(asked_.cuda());
-        if (!asked_.cuda().empty()) add_framework(framework, whole_series(asked_.cuda()), Topic::wheel).on = On::build;
+        if (!cuda.empty()) add_framework(framework, whole_series(cuda), Topic::wheel).on = On::build;
+    }
+
+    // The one whose builds an index picks, unless it is marked as another's.
+    const Value& usual_framework() const {
+        return *std::ranges::find_if(knowledge_.rows("frameworks", "framework"),
+                                     [](const Value& row) { return row.flag("index_picks_build"); });
     }
 
     bool is_for_cpu(const Value& framework) const {
@@ -131,9 +125,9 @@ private:
             ended != nullptr && !statement_.from_conda)
             range = range.and_also(between({}, version_in(*ended, "to")));
         add_framework(framework, range, own_topic(), use_of(framework));
-        add_build(framework);
+        add_build(framework, asked_.cuda());
         if (!statement_.from_conda && is_locked() && asked_.range.local.empty() && framework.flag("index_picks_build"))
-            add_framework(framework, {}, Topic::hint).on = On::plain_build;
+            add_framework(framework, {}, Topic::doubtful).on = On::plain_build;
         // As in +cuda11.cudnn86, which is 8.6, and cudnn805, which is 8.0.5.
         const std::string cudnn =
             Version::leading(after(asked_.range.local + join(asked_.extras, ","), "cudnn")).first(1).text();
@@ -157,12 +151,17 @@ private:
     void read_dependent(const Value& row) {
         const Value* framework = framework_named(knowledge_, row.text("framework"));
         if (framework == nullptr || asked_.is_without_cuda()) return;
-        // What is built from an address suits the framework that it finds.
-        const bool has_needs = row.has("needs") && (!asked_.range.clauses.empty() || asked_.address.empty());
+        // What is built from an address suits the framework that it finds, and a nightly build suits another nightly.
+        const bool is_nightly =
+            std::ranges::any_of(asked_.range.clauses, [](const auto& one) { return one.offset < 0; });
+        const bool has_needs =
+            row.has("needs") && !is_nightly && (!asked_.range.clauses.empty() || asked_.address.empty());
         const bool limits = has_needs && asked_.range.has_ceiling();
-        add_framework(*framework, {}, has_needs ? own_topic() : Topic::hint,
-                      limits || is_typed() ? Use::named : Use::implied);
-        add_build(*framework);
+        // A wheel such as 2.6.3+cu123torch2.4 names its framework's release, and runs with any CUDA of its major.
+        const Version built_for = Version::leading(after(asked_.range.local, framework->texts("packages").front()));
+        add_framework(*framework, built_for.size() < 2 ? VersionRange() : whole_series(built_for),
+                      has_needs ? own_topic() : Topic::hint, limits || is_typed() ? Use::named : Use::implied);
+        add_build(*framework, asked_.cuda().first(holds(framework->texts("same_index"), asked_.package) ? 2 : 1));
         if (!has_needs || (!limits && authority_ == Authority::optional_group)) return;
         Constraint& itself = add(asked_.package, asked_.range, own_topic());
         itself.framework = framework;
@@ -175,8 +174,11 @@ private:
         if (gives == "no cuda") meaning_.cpu_build_of = framework_named(knowledge_, row.text("framework"));
         VersionRange range = gives == "cuda by name" ? VersionRange() : asked_.range;
         if (const Version named = cuda_in(asked_.package); !named.empty()) range = range.and_also(whole_series(named));
-        if (gives.starts_with("cuda") && !range.clauses.empty())
-            add(cuda_package, range, Topic::cuda).needs_package = statement_.kind != Kind::constraint;
+        if (!gives.starts_with("cuda") || range.clauses.empty()) return;
+        add(cuda_package, range, Topic::cuda).needs_package = statement_.kind != Kind::constraint;
+        // In a freeze, it came with the framework's wheel.
+        if (asked_.package.starts_with("nvidia-") && asked_.range.has_ceiling() && installs())
+            add_framework(usual_framework(), range, Topic::doubtful).on = On::build;
     }
 
     void read_unreadable() {
@@ -196,16 +198,14 @@ private:
 
     void read_index() {
         const std::string address = lower(asked_.address);
-        const auto& frameworks = knowledge_.rows("frameworks", "framework");
-        const Value* marked = row_listing(frameworks, address, "index_marks");
+        const Value* marked = row_listing(knowledge_.rows("frameworks", "framework"), address, "index_marks");
         const Value* framework = marked;
         if (const Value* dependent = dependent_row(asked_.package)) {
             framework = framework_named(knowledge_, dependent->text("framework"));
         } else if (!asked_.package.empty()) {
             framework = find_framework(knowledge_, asked_.package);
         } else if (marked == nullptr) {
-            framework =
-                &*std::ranges::find_if(frameworks, [](const Value& row) { return row.flag("index_picks_build"); });
+            framework = &usual_framework();
         }
         if (framework == nullptr) return;
         const bool looks_nowhere_else = statement_.kind == Kind::only_index || !asked_.package.empty();

@@ -56,18 +56,27 @@ private:
         return rules;
     }
 
-    RuleList kept_lines(const std::string& package, Authority weakest) const {
-        return kept([&](const Resolution::Reason& reason) {
-            return reason.line != nullptr && reason.line->package == package && reason.rank.authority <= weakest;
+    std::vector<const Constraint*> kept_lines(const std::string& package, Authority weakest = Authority::prose) const {
+        std::vector<const Constraint*> lines;
+        for (const auto rule : resolution_.outcome.kept) {
+            const Constraint* line = resolution_.reasons[rule].line;
+            if (line != nullptr && line->package == package && line->rank.authority <= weakest &&
+                line->pythons.allows_some_of(resolution_.in(chosen_, python_package).version))
+                lines.push_back(line);
+        }
+        return lines;
+    }
+
+    bool has_ceiling(const std::string& package) const {
+        return std::ranges::any_of(kept_lines(package), [](const Constraint* line) {
+            return line->on == Condition::On::release && line->range.has_ceiling();
         });
     }
 
     // Whether the project's own conda environment gets it.
     bool conda_brings(const std::string& package) const {
-        return std::ranges::any_of(resolution_.demands.constraints, [&](const Constraint& line) {
-            return line.package == package && line.statement.from_conda &&
-                   line.rank.authority == Authority::install_file &&
-                   line.statement.requirement.package != "cuda-version";
+        return std::ranges::any_of(kept_lines(package, Authority::install_file), [](const Constraint* line) {
+            return line->statement.from_conda && line->statement.requirement.package != "cuda-version";
         });
     }
 
@@ -86,10 +95,9 @@ private:
         std::string arguments;
         for (const auto& name : package.framework->texts("same_index")) {
             std::optional<std::string> range;
-            for (const auto rule : kept_lines(name, Authority::prose)) {
-                const Constraint& line = *resolution_.reasons[rule].line;
-                if (line.rank.authority != Authority::optional_group && range.value_or("").empty())
-                    range = with_ranges ? line.range.text() : "";
+            for (const Constraint* line : kept_lines(name)) {
+                if (line->rank.authority != Authority::optional_group && range.value_or("").empty())
+                    range = with_ranges ? line->range.text() : "";
             }
             if (range) arguments += range->empty() ? " " + name : fmt::format(" \"{}{}\"", name, *range);
         }
@@ -123,9 +131,13 @@ private:
         (build.brings_own_cuda ? decision_.has_own_cuda : decision_.needs_libraries) = true;
         if (build.row->has("safest_cudnn") && build.cudnn == decision_.cudnn)
             match.safest.emplace(cudnn_name, version_in(*build.row, "safest_cudnn"));
-        if (!asked.range.has_ceiling() && build.version == package.candidates[1].version)
-            match.guesses.push_back(fmt::format("{} allows later releases, and {} is the newest that cudaenv knows",
-                                                excerpt(asked.text), title));
+        const bool is_held_back = build.version != package.candidates[1].version &&
+                                  std::ranges::any_of(resolution_.demands.constraints, [&](const Constraint& line) {
+                                      return line.framework == package.framework && has_ceiling(line.package);
+                                  });
+        if (!has_ceiling(package.name) && !is_held_back)
+            match.guesses.push_back(fmt::format(
+                "the project allows later releases; {} is the newest that cudaenv knows and that fits", title));
         if (is_doubtful(*build.row))
             match.notes.push_back(title + ": its makers' own pages were not found to confirm this");
         for (const Value* note : rows("framework_note", package)) {
@@ -141,9 +153,9 @@ private:
                 title +
                 ": a plain `pip install` gets a build for the CPU only on this system; use a command with --index-url");
         match.plain_is_cpu = match.plain_is_cpu || plain_is_cpu;
-        const bool files_name_build = std::ranges::any_of(
-            kept_lines(package.name, Authority::install_file),
-            [&](std::size_t rule) { return resolution_.reasons[rule].line->on != Condition::On::release; });
+        const bool files_name_build =
+            std::ranges::any_of(kept_lines(package.name, Authority::install_file),
+                                [](const Constraint* line) { return line->on != Condition::On::release; });
         if ((!build.is_plain || plain_is_cpu) && !files_name_build) decision_.needs_pip_command = true;
     }
 
@@ -186,9 +198,13 @@ private:
         CandidateSet allowed = ~CandidateSet();
         for (const auto framework : frameworks_) {
             for (const auto& need : resolution_.in(chosen_, framework).needs) {
-                if (need.package == python_package) allowed &= python.meeting(need);
+                if (need.package == python_package && need.range.allows_some_of(decision_.python))
+                    allowed &= python.meeting(need);
             }
         }
+        for (const Constraint* line :
+             allowed.all() ? std::vector<const Constraint*>() : kept_lines(python_package, Authority::install_file))
+            allowed &= python.meeting(*line);
         std::vector<Version> series;
         for (std::size_t at = 0; at < python.candidates.size() && !allowed.all(); ++at) {
             if (allowed[at]) series.push_back(python.candidates[at].version);

@@ -117,19 +117,13 @@ void Resolution::add_lines() {
     }
 }
 
-// That each package runs at all, and then that it runs well.
 void Resolution::add_machine() {
-    for (const Severity worst_allowed : {Severity::warning, Severity::note}) {
-        for (const char* part : machine_packages) {
-            const auto is_too_bad = [&](const Misfit& misfit) {
-                return misfit.part == part && misfit.problem.severity < worst_allowed;
-            };
-            for (std::size_t package = 0; package < packages.size(); ++package) {
-                CandidateSet misfits;
-                for (std::size_t at = 0; at < packages[package].candidates.size(); ++at)
-                    misfits[at] = std::ranges::any_of(packages[package].candidates[at].misfits, is_too_bad);
-                if (misfits.any()) add({package, index_of(part), {{misfits, {}}}}, {.rank = {Authority::machine}});
-            }
+    for (const char* part : machine_packages) {
+        for (std::size_t package = 0; package < packages.size(); ++package) {
+            CandidateSet misfits;
+            for (std::size_t at = 0; at < packages[package].candidates.size(); ++at)
+                misfits[at] = std::ranges::count(packages[package].candidates[at].misfits, part, &Misfit::part) > 0;
+            if (misfits.any()) add({package, index_of(part), {{misfits, {}}}}, {.rank = {Authority::machine}});
         }
     }
 }

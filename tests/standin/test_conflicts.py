@@ -132,6 +132,8 @@ def test_the_text_and_the_json_lead_with_one_answer(machine, words, cuda):
         ({"requirements.txt": "torch==2.1.0", "Dockerfile": "FROM nvidia/cuda:11.8.0-devel"}, "Dockerfile, line 1"),
         ({"requirements.txt": "torch==1.12.1", "Dockerfile": "FROM nvidia/cuda:11.7.1-devel"}, "nearest"),
         ({"requirements.txt": "torch"}, "newest that cudaenv knows"),
+        ({"requirements.txt": "accelerate==0.33.0"}, "newest that cudaenv knows"),
+        ({"requirements.txt": "vllm"}, "newest that cudaenv knows"),
         ({"requirements.txt": "tensorflow-gpu>=1.6"}, "taken to mean"),
         ({"requirements.txt": "torch==2.14.0\nvllm==0.99.0"}, "does not know the release"),
         ({"requirements.txt": "torch==2.4.0\njax[cuda12]==9.0"}, "line 2 may change this answer"),
@@ -186,3 +188,77 @@ def test_a_package_that_only_implies_the_framework_is_cited(machine):
 def test_a_ceiling_alone_names_no_cuda(machine):
     project(machine, {"pixi.toml": "[system-requirements]\ncuda = '12'\n"})
     assert "says which CUDA it needs" in machine.run("match", status=1).stderr
+
+
+def lock(*entries):
+    return "".join('[[package]]\nname = "{}"\nversion = "{}"\n'.format(*entry.split()) for entry in entries)
+
+
+EXTRAS = """[project]
+[project.optional-dependencies]
+cpu = ['torch']
+gpu = ['torch']
+fast = ['flash-attn']
+[tool.uv.sources]
+torch = [{ index = 'cpu', extra = 'cpu' }]
+[[tool.uv.index]]
+name = 'cpu'
+url = 'https://example.org/whl/cpu'
+"""
+
+
+@pytest.mark.parametrize(
+    "files, flags",
+    [
+        ({"requirements.txt": "torch==2.3.1+cpu\nsentence-transformers==3.0.1\ntorchvision==0.18.1"}, ()),
+        ({"requirements.txt": "torch==2.4.0+rocm6.1", "setup.py": "setup(install_requires=['accelerate'])"}, ()),
+        ({"environment.yml": "dependencies: [pytorch=1.12.1=py3.8_cpu_0, torchvision=0.13.1]"}, ()),
+        ({"uv.lock": lock("accelerate 1.0.0", "torch 2.3.1+cpu")}, ()),
+        ({"uv.lock": lock("torch 2.7.1+cpu", "torch 2.7.1+cu118"), "pyproject.toml": EXTRAS}, ("--extra", "cpu")),
+    ],
+)
+def test_a_build_for_the_cpu_is_not_replaced_by_what_needs_the_framework(machine, files, flags):
+    project(machine, files)
+    assert machine.json("match", *flags, status=1)["choice"] is None
+
+
+def test_a_lock_does_not_make_an_optional_group_compile(machine):
+    project(machine, {"uv.lock": lock("torch 2.4.0", "flash-attn 2.6.3"), "pyproject.toml": EXTRAS})
+    assert [machine.json("match", *flags)["choice"]["compiles"] for flags in ((), ("--extra", "fast"))] == [False, True]
+
+
+FLASH = "https://example.org/flash_attn-2.6.3+cu123torch2.4cxx11abiFALSE-cp310-cp310-linux_x86_64.whl"
+FROZEN = "torch==2.4.0\nnvidia-cuda-runtime-cu12==12.1.105\n"
+
+
+@pytest.mark.parametrize(
+    "text, cuda, pip",
+    [
+        ("jax==0.4.13\njaxlib==0.4.12+cuda11.cudnn86", "11.8", None),
+        ("torch==2.7.0.dev20250310+cu128\ntorchaudio==2.6.0.dev20250310+cu128", "12.8", "cu128"),
+        ("-i https://example.org/whl/cu118\n--extra-index-url https://example.org/all\ntorch==2.8.0", "12.8", "cu128"),
+        ("torch==2.1.0\ntensorflow==2.15.0\nflash-attn==2.5.0", "12.2", "cu121"),
+        (f"torch\n{FLASH}", "12.1", "torch==2.4"),
+        (FROZEN + "tensorflow==2.15.0", "12.2", "cu121"),
+        ("torch==2.1.2 ; python_full_version >= '3.11.4' and python_full_version < '3.12'", "12.1", "torch==2.1.2"),
+    ],
+)
+def test_the_build_is_the_one_that_pip_would_take(machine, text, cuda, pip):
+    project(machine, {"requirements.txt": text})
+    choice = machine.json("match")["choice"]
+    assert choice["cuda"] == cuda and (pip in choice["pip"] if pip else choice["pip"] is None)
+
+
+def test_condas_cuda_is_not_counted_on_when_it_lost(machine):
+    project(machine, {"environment.yml": "dependencies: [cudatoolkit=10.1, cudnn=7.6, pip: [tensorflow==2.4.0]]"})
+    assert "CUDA 11.0 with cuDNN 8.0 (or a later 8.x). It needs CUDA's libraries" in machine.run("match").stdout
+
+
+def test_an_old_release_is_not_taken_because_less_is_known_against_it(machine):
+    project(machine, {"requirements.txt": "torch", ".python-version": "3.8"})
+    assert machine.json("match", "--gpu", "12.0")["choice"] is None
+
+
+def test_the_pythons_that_are_shown_are_those_that_the_project_allows_too(machine):
+    project(machine, {"pyproject.toml": "[project]\nrequires-python = '>=3.11'\ndependencies = ['torch==2.4.0']"})
+    assert machine.json("match")["python"] == "3.11 or 3.12"
