@@ -4,6 +4,7 @@
 
 #include "machine/driver.hpp"
 #include "select/request.hpp"
+#include "solve/solve.hpp"
 
 namespace cudaenv {
 
@@ -69,6 +70,10 @@ Overrides read_overrides(const Context& context, const Arguments& arguments);
 
 // The request that these options and the surroundings make. It prints the pin file's warnings.
 Request read_request(const Context& context, const Arguments& arguments);
+
+Option for_option();
+// What --for asks for, with --cudnn and --library-path applied. It need not be installed yet.
+Solution read_for(const Context& context, const Arguments& arguments);
 
 // The value of an option such as --cuda; empty when it was not given.
 Version read_version(const Arguments& arguments, const std::string& name);

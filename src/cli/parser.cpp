@@ -6,6 +6,14 @@
 namespace cudaenv {
 namespace {
 
+// Such as "cudaenv add DIR [--name NAME]".
+std::string synopsis(const Command& command) {
+    std::string text = "cudaenv " + command.name;
+    for (const auto& option : command.options)
+        text += option.required ? " " + spelling(option) : " [" + spelling(option) + "]";
+    return command.takes_command ? text + " -- COMMAND..." : text;
+}
+
 void declare(CLI::App& app, const Option& option, Arguments& arguments) {
     Strings& values = arguments.values[option.name];
     const auto keep = [&values](const std::string& value) { values.push_back(value); };
@@ -64,13 +72,6 @@ std::string spelling(const Option& option) {
     if (option.is_positional()) return option.name + (option.repeats ? "..." : "");
     if (option.value.empty()) return option.name;
     return option.name + " " + (option.choices.empty() ? option.value : join(option.choices, "|"));
-}
-
-std::string synopsis(const Command& command) {
-    std::string text = "cudaenv " + command.name;
-    for (const auto& option : command.options)
-        text += option.required ? " " + spelling(option) : " [" + spelling(option) + "]";
-    return command.takes_command ? text + " -- COMMAND..." : text;
 }
 
 std::vector<Command> listed(std::vector<Command> commands) {

@@ -4,8 +4,6 @@
 
 namespace cudaenv {
 
-// Such as "cudaenv add DIR [--name NAME]".
-std::string synopsis(const Command& command);
 // Such as "--library-path auto|on|off".
 std::string spelling(const Option& option);
 

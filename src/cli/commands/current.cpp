@@ -38,14 +38,25 @@ void add_effect_rows(const Context& context, const Activation& activation, std::
     rows.push_back({"to fix it", describe_fixes(how_to_take_effect(applied))});
 }
 
-Value json_of_mismatches(const std::vector<VariableMismatch>& mismatches) {
-    Value listed = Value::list();
-    for (const auto& one : mismatches) {
-        listed.add(Value::object({{"variable", one.variable},
-                                  {"instead", text_or_null(one.instead.string())},
-                                  {"detail", one.description}}));
+Value json_of_current(const Context& context, const Activation& activation) {
+    const Selection& selection = activation.selection;
+    Value others = Value::list();
+    for (const auto& [name, why] : passed_over(selection.toolkit ? context.catalog() : Catalog(), selection))
+        others.add(Value::object({{"name", name}, {"reason", why}}));
+    Value displaced = Value::list();
+    for (const auto& one : find_mismatches(context, activation)) {
+        displaced.add(Value::object({{"variable", one.variable},
+                                     {"instead", text_or_null(one.instead.string())},
+                                     {"detail", one.description}}));
     }
-    return listed;
+    return json_of(selection).with({{"origin", to_text(selection.request.origin)},
+                                    {"file", text_or_null(selection.request.file.string())},
+                                    {"prefix", text_or_null(activation.locations.root.string())},
+                                    {"library_path", activation.library_path},
+                                    {"arch", selection.request.choice.architectures},
+                                    {"passed_over", others},
+                                    {"in_effect", displaced.items().empty()},
+                                    {"displaced", displaced}});
 }
 
 void print_for_people(const Context& context, const Activation& activation) {
@@ -94,23 +105,7 @@ int current(Context& context, const Arguments& arguments) {
         throw usage_error("--short has no JSON", "give one of them");
     if (arguments.has("--short")) return print_short(Context(context.surroundings(), LongCopy::refused));
     const Activation activation = activate(context, read_request(context, arguments));
-    const Selection& selection = activation.selection;
-    if (arguments.has("--json")) {
-        const auto mismatches = find_mismatches(context, activation);
-        Value others = Value::list();
-        for (const auto& [name, why] : passed_over(selection.toolkit ? context.catalog() : Catalog(), selection))
-            others.add(Value::object({{"name", name}, {"reason", why}}));
-        print_json(json_of(selection).with({{"origin", to_text(selection.request.origin)},
-                                            {"file", text_or_null(selection.request.file.string())},
-                                            {"prefix", text_or_null(activation.locations.root.string())},
-                                            {"library_path", activation.library_path},
-                                            {"arch", selection.request.choice.architectures},
-                                            {"passed_over", others},
-                                            {"in_effect", mismatches.empty()},
-                                            {"displaced", json_of_mismatches(mismatches)}}));
-    } else {
-        print_for_people(context, activation);
-    }
+    arguments.has("--json") ? print_json(json_of_current(context, activation)) : print_for_people(context, activation);
     return exit_status::done;
 }
 

@@ -32,14 +32,14 @@ void read_log(const std::string& name, explain::Scanner& scanner) {
 }
 
 // People come here when things are broken, so a damaged store only makes the advice less exact.
-template <class Work, class Fallback>
-auto despite_damage(const Work& work, const Fallback& fallback) {
+template <class Work>
+std::optional<std::invoke_result_t<Work>> despite_damage(const Work& work) {
     try {
         return work();
     } catch (const Error& error) {
         throw_if_interrupted();
         warn(error.within("the log is explained without it").problem());
-        return fallback();
+        return std::nullopt;
     }
 }
 
@@ -57,23 +57,20 @@ explain::Evidence without_faulty_rows(const Knowledge& knowledge, explain::Evide
 
 int run_explain(Context& context, const Arguments& arguments) {
     const Knowledge built_in;
-    bool own_rows_work = true;
-    auto scanner = despite_damage([&] { return explain::Scanner(context.knowledge()); },
-                                  [&] {
-                                      own_rows_work = false;
-                                      return explain::Scanner(built_in);
-                                  });
-    read_log(arguments.get("FILE"), scanner);
-    const auto evidence = scanner.finish();
+    auto scanner = despite_damage([&] { return explain::Scanner(context.knowledge()); });
+    const Knowledge& knowledge = scanner ? context.knowledge() : built_in;
+    if (!scanner) scanner.emplace(built_in);
+    read_log(arguments.get("FILE"), *scanner);
+    const auto evidence = scanner->finish();
 
     const auto ask_driver = [&] { return query_driver(context, context.variables()).ceiling; };
     const explain::LocalMachine local{
-        despite_damage([&] { return context.catalog(); }, [] { return Catalog(); }),
-        [&] { return despite_damage(ask_driver, [] { return Version(); }); },
-        [&] { return despite_damage([&] { return run_checks(context).findings; }, [] { return Problems(); }); }};
-    const Problems findings = despite_damage(
-        [&] { return explain::findings_for(own_rows_work ? context.knowledge() : built_in, local, evidence); },
-        [&] { return explain::findings_for(built_in, local, without_faulty_rows(built_in, evidence)); });
+        despite_damage([&] { return context.catalog(); }).value_or(Catalog()),
+        [&] { return despite_damage(ask_driver).value_or(Version()); },
+        [&] { return despite_damage([&] { return run_checks(context).findings; }).value_or(Problems()); }};
+    const auto found = despite_damage([&] { return explain::findings_for(knowledge, local, evidence); });
+    const Problems findings =
+        found ? *found : explain::findings_for(built_in, local, without_faulty_rows(built_in, evidence));
 
     arguments.has("--json") ? print_json(json_of(findings)) : print_findings(context.variables(), findings);
     if (!findings.empty()) return exit_status::done;

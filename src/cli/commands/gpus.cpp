@@ -1,8 +1,5 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "core/selection.hpp"
-#include "knowledge/hardware.hpp"
-#include "machine/driver.hpp"
 #include "machine/fit.hpp"
 
 namespace cudaenv {

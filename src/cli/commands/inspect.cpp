@@ -3,7 +3,6 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/applied.hpp"
-#include "knowledge/libraries.hpp"
 #include "machine/fit.hpp"
 #include "select/activation.hpp"
 #include "solve/running_code.hpp"
@@ -94,17 +93,16 @@ void print_library(const Context& context, const Dependency& dependency, std::si
                  fmt::format("{:<{}}  {}", dependency.name, width, detail));
 }
 
-Strings advice(const Context& context, const Inspection& inspection) {
+Strings advice(const Inspection& inspection) {
     Strings lines;
     for (const auto& dependency : inspection.dependencies) {
         if (dependency.optional || dependency.state == State::found) continue;
-        const auto library = identify_library(context.knowledge(), dependency.name);
         if (dependency.state == State::shadowed) {
             add_once(lines, std::string("to load its own copies: select with --library-path off, and keep other "
                                         "toolkits off the library path"));
-        } else if (!library) {
+        } else if (!dependency.library) {
             add_once(lines, dependency.name + " is not part of CUDA, so no selection supplies it");
-        } else if (library->supplier == LibraryName::Supplier::driver) {
+        } else if (dependency.is_from_driver()) {
             add_once(lines, dependency.name + " comes with NVIDIA's driver, not with a toolkit");
         } else if (!inspection.conflicting) {
             add_once(lines, std::string("to select what it needs: cudaenv use --for PATH"));
@@ -132,7 +130,7 @@ void print_report(const Context& context, const Inspection& inspection, const Se
     for (const auto& problem : inspection.problems) print_marked(context.variables(), Tone::bad, "problem   ", problem);
     print_line("");
     print_line(inspection.will_load() ? "Everything that it requires will load." : "It will not load.");
-    for (const auto& line : advice(context, inspection)) print_line("  " + line);
+    for (const auto& line : advice(inspection)) print_line("  " + line);
     for (const auto& note : inspection.notes) print_line("  " + note);
 }
 

@@ -1,4 +1,3 @@
-#include "cli/choosing.hpp"
 #include "cli/installing.hpp"
 #include "cli/output.hpp"
 #include "core/selection.hpp"

@@ -1,4 +1,4 @@
-#include "cli/choosing.hpp"
+#include "cli/command.hpp"
 #include "core/applied.hpp"
 #include "platform/messages.hpp"
 #include "platform/terminal.hpp"
