@@ -17,55 +17,50 @@ struct ProbeRun {
     std::vector<Value> answers;  // the import's, then the task's
 };
 
-class FrameworkCheck {
-public:
-    FrameworkCheck(const Context& context, const Activation& activation, const FrameworkOptions& options,
-                   const Environment& python, Report& report)
-        : context_(context),
-          activation_(activation),
-          options_(options),
-          python_(python),
-          report_(report),
-          variables_(activation.pinned_in(context.variables())),
-          inspection_(inspect_environment(context.knowledge(), python, variables_)) {
-        // JAX would take three quarters of the GPU's memory, which others may be using.
-        variables_.set("XLA_PYTHON_CLIENT_PREALLOCATE", "false");
-        replace_file(scratch_.path() / "probe.py", embedded_file("src/verify/probes/framework_probe.py"));
-        replace_file(scratch_.path() / "extension.cu", embedded_file("src/verify/probes/extension.cu"));
-    }
+struct FrameworkCheck {
+    const Context& context;
+    const Activation& activation;
+    const FrameworkOptions& options;
+    const Environment& python;
+    Report& report;
+    Variables variables = activation.pinned_in(context.variables());
+    Inspection inspection = inspect_environment(context.knowledge(), python, variables);
+    TemporaryFolder scratch{"verify"};
+    Driver driver = {.problem = {"--compile-only was given"}};
 
     void run() {
+        // JAX would take three quarters of the GPU's memory, which others may be using.
+        variables.set("XLA_PYTHON_CLIENT_PREALLOCATE", "false");
+        replace_file(scratch.path() / "probe.py", embedded_file("src/verify/probes/framework_probe.py"));
+        replace_file(scratch.path() / "extension.cu", embedded_file("src/verify/probes/extension.cu"));
+
         Strings names;
-        for (const auto& package : inspection_.packages) {
+        for (const auto& package : inspection.packages) {
             if (package.facts.has("framework")) names.push_back(package.name);
         }
         const bool has_cuda = !names.empty();
-        if (!has_cuda && inspection_.cpu_builds.empty())
-            throw Error(fmt::format("{} has no PyTorch, TensorFlow, JAX, CuPy or ONNX Runtime", python_.prefix),
+        if (!has_cuda && inspection.cpu_builds.empty())
+            throw Error(fmt::format("{} has no PyTorch, TensorFlow, JAX, CuPy or ONNX Runtime", python.prefix),
                         {by_running("cudaenv verify", "to check the toolkit alone")});
-        if (!has_cuda) names.push_back(inspection_.cpu_builds.front().text("name"));
+        if (!has_cuda) names.push_back(inspection.cpu_builds.front().text("name"));
         check_the_driver();
         for (const auto& name : names) {
-            if (check(name, has_cuda) && options_.builds) build(name);
+            if (check(name, has_cuda) && options.builds) build(name);
         }
     }
 
-private:
     void check_the_driver() {
-        const Driver driver = options_.compile_only ? Driver{.problem = {"--compile-only was given"}}
-                                                    : query_driver(context_, variables_);
-        gpus_ = driver.gpus;
-        why_no_gpu_ = driver.problem.cause;
-        if (driver.state == Driver::State::broken) return report_.fail(stage_name::driver, driver.problem);
-        if (gpus_.empty()) return report_.skip(stage_name::driver, driver.problem.cause, driver.problem.fixes);
-        report_.pass(stage_name::driver, fmt::format("{} supports CUDA up to {}", driver.title(), driver.ceiling));
+        if (!options.compile_only) driver = query_driver(context, variables);
+        if (driver.state == Driver::State::broken) return report.fail(stage_name::driver, driver.problem);
+        if (driver.gpus.empty()) return report.skip(stage_name::driver, driver.problem.cause, driver.problem.fixes);
+        report.pass(stage_name::driver, fmt::format("{} supports CUDA up to {}", driver.title(), driver.ceiling));
     }
 
     ProbeRun ask(const std::string& name, const std::string& task) const {
-        const Path answers = scratch_.path() / "answers";
+        const Path answers = scratch.path() / "answers";
         remove_tree(answers);
-        ProbeRun run{run_captured({python_.program, {"-B", "probe.py", name, "answers", task}, variables_},
-                                  time_limit(variables_, framework_limit), scratch_.path())};
+        ProbeRun run{run_captured({python.program, {"-B", "probe.py", name, "answers", task}, variables},
+                                  time_limit(variables, framework_limit), scratch.path())};
         for (const auto& line : split_lines(read_file(answers).value_or(""))) {
             if (line.ends_with('}')) run.answers.push_back(parse_json(line, "the probe's answer"));
         }
@@ -76,65 +71,66 @@ private:
         constexpr std::ptrdiff_t shown_lines = 8;
         Strings log = split_lines(trim(finished.output));
         log.erase(log.begin(), log.end() - std::min(shown_lines, std::ssize(log)));
-        Problems causes = options_.explain(finished.output);
+        Problems causes = options.explain(finished.output);
         // It did fail, so a harmless line is not why.
         std::erase_if(causes, [](const Problem& cause) { return cause.severity == Severity::note; });
         const Problem unknown{finished.how == Finished::How::exited ? "it failed" : describe_failure(finished),
                               {by_running("cudaenv doctor", "to look for a cause")}};
-        report_.fail(stage, (causes.empty() ? unknown : causes.front()).led_by(what), log);
+        report.fail(stage, (causes.empty() ? unknown : causes.front()).led_by(what), log);
     }
 
     // A runtime or a cuDNN that neither the environment nor the selection supplies.
     bool is_foreign(const Path& file, const std::string& component) const {
-        if (!activation_.library_path || is_within(real_path(file), python_.prefix)) return false;
+        if (!activation.library_path || is_within(real_path(file), python.prefix)) return false;
         const bool is_selected =
-            component == "cudart" || (component == "cudnn" && activation_.selection.companions.contains(cudnn_name));
+            component == "cudart" || (component == "cudnn" && activation.selection.companions.contains(cudnn_name));
         const auto is_own_copy = [&](const Dependency& one) {
             return one.state == Dependency::State::found && is_same_file(one.file, file);
         };
         const auto holds_it = [&](const Path& folder) { return is_same_file(folder / file.filename(), file); };
-        return is_selected && activation_.selection.toolkit &&
-               std::ranges::none_of(activation_.locations.libraries, holds_it) &&
-               !(inspection_.needs.brings_own_cuda && std::ranges::any_of(inspection_.dependencies, is_own_copy));
+        return is_selected && activation.selection.toolkit &&
+               std::ranges::none_of(activation.locations.libraries, holds_it) &&
+               !(inspection.needs.brings_own_cuda && std::ranges::any_of(inspection.dependencies, is_own_copy));
     }
 
     bool check_libraries(const std::string& name, const Value& answer) {
         Strings loaded;
-        Strings wrong = inspection_.problems;
+        Strings wrong = inspection.problems;
         for (const auto& file : answer.texts("loaded")) {
-            const auto library = identify_library(context_.knowledge(), name_of(file));
+            const auto library = identify_library(context.knowledge(), name_of(file));
             if (!library) continue;
             loaded.push_back(file);
             if (is_foreign(file, library->component)) wrong.push_back(file + " is not the selection's");
         }
-        for (const auto& file : inspection_.missing_from_selection()) wrong.push_back(file + " is missing");
+        for (const auto& file : inspection.missing_from_selection()) wrong.push_back(file + " is missing");
         if (wrong.empty()) {
-            report_.pass(stage_name::load, fmt::format("{} has loaded {} of NVIDIA's libraries", name, loaded.size()));
-            report_.stages.back().log = loaded;
+            report.pass(stage_name::load, fmt::format("{} has loaded {} of NVIDIA's libraries", name, loaded.size()));
+            report.stages.back().log = loaded;
         } else {
-            report_.fail(stage_name::load,
-                         {join(wrong, "; "),
-                          {by_running("cudaenv inspect " + as_typed(python_.prefix), "to see what it needs")}},
-                         loaded);
+            report.fail(
+                stage_name::load,
+                {join(wrong, "; "), {by_running("cudaenv inspect " + as_typed(python.prefix), "to see what it needs")}},
+                loaded);
         }
         return wrong.empty();
     }
 
     bool check(const std::string& name, bool has_cuda) {
-        const ProbeRun run = ask(name, gpus_.empty() ? "import" : "compute");
+        const ProbeRun run = ask(name, driver.gpus.empty() ? "import" : "compute");
         if (run.answers.empty()) {
             fail(import_stage, "import " + name, run.finished);
             return false;
         }
-        report_.pass(import_stage, fmt::format("{} {}", name, run.answers.front().text("version")));
+        report.pass(import_stage, fmt::format("{} {}", name, run.answers.front().text("version")));
         if (!has_cuda && run.answers.size() < 2) {
-            report_.fail(stage_name::load, {name + " is a build for the CPU only",
-                                            {by_running("cudaenv match " + name, "to find one for CUDA")}});
+            report.fail(stage_name::load, {name + " is a build for the CPU only",
+                                           {by_running("cudaenv match " + name, "to find one for CUDA")}});
             return false;
         }
         if (!check_libraries(name, run.answers.back())) return false;
-        if (gpus_.empty()) {
-            for (const char* stage : {stage_name::run, stage_name::convolution}) report_.skip(stage, why_no_gpu_);
+        if (driver.gpus.empty()) {
+            for (const char* stage : {stage_name::run, stage_name::convolution})
+                report.skip(stage, driver.problem.cause);
         } else if (run.answers.size() < 2) {
             fail(stage_name::run, name + " on the GPU", run.finished);
         } else {
@@ -147,56 +143,44 @@ private:
 
     void judge(const char* stage, const std::string& what, bool is_right) {
         if (is_right)
-            return report_.pass(stage, fmt::format("{} on {} agrees with the CPU's", what, gpus_.front().title()));
-        report_.fail(
-            stage, {fmt::format("{} on {} is wrong", what, gpus_.front().title()),
-                    {by_running("cudaenv inspect " + as_typed(python_.prefix), "to see which GPUs it has code for")}});
+            return report.pass(stage, fmt::format("{} on {} agrees with the CPU's", what, driver.gpus.front().title()));
+        report.fail(stage,
+                    {fmt::format("{} on {} is wrong", what, driver.gpus.front().title()),
+                     {by_running("cudaenv inspect " + as_typed(python.prefix), "to see which GPUs it has code for")}});
     }
 
     void build(const std::string& name) {
-        const auto nvcc = activation_.selection.toolkit ? activation_.tool("nvcc") : find_program("nvcc", variables_);
+        const auto nvcc = activation.selection.toolkit ? activation.tool("nvcc") : find_program("nvcc", variables);
         if (!nvcc)
-            return report_.fail(
+            return report.fail(
                 build_stage,
                 {"there is no nvcc to build with",
-                 {by_running("cudaenv install " + inspection_.built_with().text(), "to get one, and then select it")}});
-        const bool has_builder = std::ranges::any_of(inspection_.packages, [&](const PackageNeeds& one) {
+                 {by_running("cudaenv install " + inspection.built_with().text(), "to get one, and then select it")}});
+        const bool has_builder = std::ranges::any_of(inspection.packages, [&](const PackageNeeds& one) {
             return one.name == name && one.facts.flag("builds_extensions");
         });
         // With no GPU to ask, PyTorch's builder must be told one. Every CUDA from 10 on knows this.
-        if (gpus_.empty() && variables_.get("TORCH_CUDA_ARCH_LIST").empty())
-            variables_.set("TORCH_CUDA_ARCH_LIST", "7.5");
+        if (driver.gpus.empty() && variables.get("TORCH_CUDA_ARCH_LIST").empty())
+            variables.set("TORCH_CUDA_ARCH_LIST", "7.5");
         if (!has_builder) {
             Strings words{"-shared", "extension.cu", "-o", "extension.library"};
             if (this_system.has_unix_builds) words.emplace_back("-Xcompiler=-fPIC");
             const Finished built =
-                run_captured({*nvcc, words, variables_}, time_limit(variables_, framework_limit), scratch_.path());
+                run_captured({*nvcc, words, variables}, time_limit(variables, framework_limit), scratch.path());
             if (!built.succeeded()) return fail(build_stage, "an extension", built);
         }
         const ProbeRun run = ask(name, has_builder ? "build" : "load");
         if (run.answers.size() < 2) return fail(build_stage, "an extension of " + name, run.finished);
         const Version built =
             Version::from_cuda_number(static_cast<std::uint64_t>(run.answers.back()["built_with"].as_number()));
-        report_.compiled_with = "nvcc";
-        const auto& toolkit = activation_.selection.toolkit;
+        report.compiled_with = "nvcc";
+        const auto& toolkit = activation.selection.toolkit;
         if (toolkit && !toolkit->version.starts_with(built))
-            return report_.fail(
+            return report.fail(
                 build_stage, {fmt::format("the extension got the headers of CUDA {}, not of {}", built, toolkit->name),
                               {by_running("cudaenv doctor")}});
-        report_.pass(build_stage,
-                     fmt::format("an extension was built with CUDA {}, and loaded beside {}", built, name));
+        report.pass(build_stage, fmt::format("an extension was built with CUDA {}, and loaded beside {}", built, name));
     }
-
-    const Context& context_;
-    const Activation& activation_;
-    const FrameworkOptions& options_;
-    const Environment& python_;
-    Report& report_;
-    Variables variables_;
-    Inspection inspection_;
-    TemporaryFolder scratch_{"verify"};
-    std::vector<Gpu> gpus_;
-    std::string why_no_gpu_;
 };
 
 }  // namespace
@@ -214,7 +198,7 @@ Report verify_frameworks(const Context& context, const Request& request, const F
     Report report{.toolkit = activation.selection.toolkit ? activation.selection.toolkit->name : "",
                   .companions = activation.selection.versions()};
     report.pass(stage_name::toolkit, activation.selection.title());
-    FrameworkCheck(inside, activation, options, python, report).run();
+    FrameworkCheck{inside, activation, options, python, report}.run();
     return report;
 }
 

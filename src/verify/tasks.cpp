@@ -70,23 +70,6 @@ Value describe_gpu(const DriverApi& driver, int index) {
                           {"memory", static_cast<std::int64_t>(memory)}});
 }
 
-Value describe_driver(const DriverApi& driver) {
-    const Path file = driver.library.file();
-    int ceiling = 0;
-    driver.library[nvidia::cuDriverGetVersion](&ceiling);  // needs neither cuInit nor a GPU
-    const int code = driver.library[nvidia::cuInit](0);
-    int count = 0;
-    if (code == 0) driver.call(nvidia::cuDeviceGetCount, &count);
-    Value gpus = Value::list();
-    for (int index = 0; index < count; ++index) gpus.add(describe_gpu(driver, index));
-    return Value::object({{"file", file.string()},
-                          {"version", driver_version(file)},
-                          {"ceiling", std::int64_t{ceiling}},
-                          {"code", std::int64_t{code}},
-                          {"failure", code == 0 ? "" : driver.failure("cuInit", code)},
-                          {"gpus", gpus}});
-}
-
 // The child's side of query_driver().
 Value describe_driver_task() {
     std::optional<DriverApi> driver;
@@ -95,7 +78,20 @@ Value describe_driver_task() {
     } catch (const Error& error) {
         return Value::object({{"not_loaded", error.what()}});
     }
-    return describe_driver(*driver);
+    const Path file = driver->library.file();
+    int ceiling = 0;
+    driver->library[nvidia::cuDriverGetVersion](&ceiling);  // needs neither cuInit nor a GPU
+    const int code = driver->library[nvidia::cuInit](0);
+    int count = 0;
+    if (code == 0) driver->call(nvidia::cuDeviceGetCount, &count);
+    Value gpus = Value::list();
+    for (int index = 0; index < count; ++index) gpus.add(describe_gpu(*driver, index));
+    return Value::object({{"file", file.string()},
+                          {"version", driver_version(file)},
+                          {"ceiling", std::int64_t{ceiling}},
+                          {"code", std::int64_t{code}},
+                          {"failure", code == 0 ? "" : driver->failure("cuInit", code)},
+                          {"gpus", gpus}});
 }
 
 // The driver, at work on one GPU. Memory lasts until the process ends.
