@@ -13,7 +13,7 @@ function(cudaenv_link_archives target)
 endfunction()
 
 # Takes a target for each of `names`. When all are shared they are not linked, but opened at their first use: see
-# src/platform/late_function.hpp.
+# src/platform/library.hpp.
 function(cudaenv_use_late)
   set(definitions CUDAENV_LOADS_LATE)
   set(names LIBARCHIVE LIBLZMA LIBZ LIBCURL LIBCRYPTO LIBISAL)

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "platform/file.hpp"
+#include "platform/files.hpp"
 
 namespace cudaenv {
 

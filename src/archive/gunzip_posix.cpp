@@ -2,8 +2,7 @@
 #include <isa-l/igzip_lib.h>
 
 #include "archive/bytes.hpp"
-#include "archive/entry_names.hpp"
-#include "platform/late_function.hpp"
+#include "platform/library.hpp"
 
 namespace cudaenv {
 namespace {

@@ -2,7 +2,6 @@
 #include <zlib.h>
 
 #include "archive/bytes.hpp"
-#include "archive/entry_names.hpp"
 
 namespace cudaenv {
 namespace {

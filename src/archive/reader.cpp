@@ -1,14 +1,49 @@
 #include "archive/reader.hpp"
 
+#include <archive.h>
+#include <archive_entry.h>
+
 #include <clocale>
 #include <cstdio>
 
 #include "archive/entry_names.hpp"
-#include "archive/libarchive.hpp"
-#include "platform/workers.hpp"
+#include "platform/library.hpp"
 
 namespace cudaenv {
 namespace {
+
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_filetype);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_hardlink);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_hardlink_utf8);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_is_encrypted);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_pathname);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_pathname_utf8);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_perm);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_size);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_symlink);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_entry_symlink_utf8);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_error_string);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_filter_bytes);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_filter_count);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_data);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_data_skip);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_free);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_header_position);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_new);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_next_header);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_open);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_set_options);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_set_seek_callback);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_filter_bzip2);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_filter_rpm);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_filter_zstd);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_format_7zip);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_format_ar);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_format_cab);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_format_cpio);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_format_raw);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_format_tar);
+CUDAENV_LATE(CUDAENV_LIBARCHIVE, archive_read_support_format_zip_seekable);
 
 // libarchive holds a whole header in memory, however long a name or a link's target claims to be.
 constexpr std::int64_t longest_header = std::int64_t{32} << 20;
@@ -74,16 +109,6 @@ int enable(archive* handle, Format format) {
     return ARCHIVE_FATAL;
 }
 
-class Unwrapped : public ByteStream {
-public:
-    Unwrapped(ByteStream& source, Format format) : reader_(source, format) { reader_.next_entry(); }
-
-private:
-    std::size_t fill(std::span<char> buffer) override { return reader_.read(buffer); }
-
-    ArchiveReader reader_;
-};
-
 }  // namespace
 
 struct ArchiveReader::Callbacks {
@@ -116,23 +141,19 @@ ArchiveReader::ArchiveReader(ByteStream& source, Format format)
     : source_(source), format_(format), handle_(archive_read_new(), archive_read_free) {
     if (!handle_) throw std::bad_alloc();
     read_names_as_utf8();
-    enable_format();
+    // A warning here means that libarchive would run an external program.
+    if (enable(handle_.get(), format) != ARCHIVE_OK) {
+        throw Error("this libarchive was built without its kind of compression",
+                    {by_hand("unpack it yourself, and give the folder")});
+    }
+    if (is_wrapper(format)) archive_read_support_format_raw(handle_.get());
+    if (on_windows && format == Format::tar) archive_read_set_options(handle_.get(), "hdrcharset=UTF-8");
     if (needs_seeking(format)) archive_read_set_seek_callback(handle_.get(), Callbacks::seek);
     const int status = archive_read_open(handle_.get(), this, nullptr, Callbacks::read, nullptr);
     if (status != ARCHIVE_OK && !failure_ && needs_seeking(format)) throw damaged_archive("its directory is missing");
     check(status);
     // Too few bytes for the filter to recognise would pass through unchanged.
     if (is_wrapper(format) && archive_filter_count(handle_.get()) < 2) throw damaged_archive("it ends in its header");
-}
-
-void ArchiveReader::enable_format() {
-    // A warning here means that libarchive would run an external program.
-    if (enable(handle_.get(), format_) != ARCHIVE_OK) {
-        throw Error("this libarchive was built without its kind of compression",
-                    {by_hand("unpack it yourself, and give the folder")});
-    }
-    if (is_wrapper(format_)) archive_read_support_format_raw(handle_.get());
-    if (on_windows && format_ == Format::tar) archive_read_set_options(handle_.get(), "hdrcharset=UTF-8");
 }
 
 void ArchiveReader::check(std::int64_t status) const {
@@ -173,7 +194,7 @@ std::optional<ArchiveEntry> ArchiveReader::next_entry() {
     return describe(header);
 }
 
-std::size_t ArchiveReader::read(std::span<char> buffer) {
+std::size_t ArchiveReader::fill(std::span<char> buffer) {
     std::size_t filled = 0;
     while (filled < buffer.size()) {
         const auto got = archive_read_data(handle_.get(), buffer.data() + filled, buffer.size() - filled);
@@ -187,24 +208,9 @@ std::size_t ArchiveReader::read(std::span<char> buffer) {
 std::unique_ptr<ByteStream> unwrap(ByteStream& source, Format format) {
     if (format == Format::gzip) return gunzip(source);
     if (format == Format::xz) return unxz(source);
-    return std::make_unique<Unwrapped>(source, format);
-}
-
-void write_zip_entries(const FileBytes& zip, std::vector<PendingEntry> entries, TreeWriter& tree) {
-    constexpr std::size_t most_threads = 4;
-    // The largest first, so that no thread is left alone with one at the end.
-    std::ranges::sort(entries, std::greater(), &PendingEntry::size);
-    share_work(entries.size(), std::min(most_threads, processor_count()), [&](std::size_t index) {
-        const PendingEntry& entry = entries[index];
-        const auto bytes = zip.reopened();
-        ArchiveReader reader(*bytes, Format::zip);
-        for (std::size_t number = 0; number <= entry.number; ++number) {
-            if (!reader.next_entry()) throw damaged_archive("it changed while it was read");
-        }
-        bytes->count_reads_like(zip);
-        EntryBytes content(reader);
-        tree.fill_file(entry.file, content, entry.executable);
-    });
+    auto reader = std::make_unique<ArchiveReader>(source, format);
+    reader->next_entry();
+    return reader;
 }
 
 }  // namespace cudaenv

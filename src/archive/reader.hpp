@@ -1,7 +1,6 @@
 #pragma once
 
 #include "archive/bytes.hpp"
-#include "archive/tree_writer.hpp"
 
 struct archive;
 
@@ -18,20 +17,16 @@ struct ArchiveEntry {
 };
 
 // libarchive, set up for exactly one format. `source` must outlive it, and be FileBytes where the format seeks.
-class ArchiveReader {
+// As a stream it gives the content of the current entry.
+class ArchiveReader : public ByteStream {
 public:
     ArchiveReader(ByteStream& source, Format format);
-    ArchiveReader(const ArchiveReader&) = delete;
-    ArchiveReader& operator=(const ArchiveReader&) = delete;
-
     std::optional<ArchiveEntry> next_entry();
-    // The current entry's content. Fills less than the buffer only at its end.
-    std::size_t read(std::span<char> buffer);
 
 private:
     struct Callbacks;
 
-    void enable_format();
+    std::size_t fill(std::span<char> buffer) override;
     void check(std::int64_t status) const;
     void check_ending() const;
 
@@ -44,29 +39,7 @@ private:
     std::unique_ptr<archive, int (*)(archive*)> handle_;
 };
 
-// The content of the reader's current entry.
-class EntryBytes : public ByteStream {
-public:
-    explicit EntryBytes(ArchiveReader& reader) : reader_(reader) {}
-
-private:
-    std::size_t fill(std::span<char> buffer) override { return reader_.read(buffer); }
-
-    ArchiveReader& reader_;
-};
-
 // What a wrapper holds. `source` must outlive it.
 std::unique_ptr<ByteStream> unwrap(ByteStream& source, Format format);
-
-// A file of a zip that has been checked and given its place, and has yet to be written.
-struct PendingEntry {
-    std::size_t number = 0;  // in the archive's order
-    std::uint64_t size = 0;
-    Path file;
-    bool executable = false;
-};
-
-// Each entry of a zip is compressed by itself, so a few threads write them, each with a reader of its own.
-void write_zip_entries(const FileBytes& zip, std::vector<PendingEntry> entries, TreeWriter& tree);
 
 }  // namespace cudaenv

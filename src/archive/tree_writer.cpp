@@ -1,7 +1,6 @@
 #include "archive/tree_writer.hpp"
 
 #include "archive/entry_names.hpp"
-#include "platform/files.hpp"
 #include "platform/messages.hpp"
 
 namespace cudaenv {

@@ -3,7 +3,7 @@
 #include "archive/entry_names.hpp"
 #include "archive/reader.hpp"
 #include "archive/tree_writer.hpp"
-#include "platform/files.hpp"
+#include "platform/workers.hpp"
 
 namespace cudaenv {
 namespace {
@@ -16,6 +16,31 @@ struct Level {
     std::string folder;
     std::size_t nesting = 1;
 };
+
+// A file of a zip that has been checked and given its place, and has yet to be written.
+struct PendingEntry {
+    std::size_t number = 0;  // in the archive's order
+    std::uint64_t size = 0;
+    Path file;
+    bool executable = false;
+};
+
+// Each entry of a zip is compressed by itself, so a few threads write them, each with a reader of its own.
+void write_zip_entries(const FileBytes& zip, std::vector<PendingEntry> entries, TreeWriter& tree) {
+    constexpr std::size_t most_threads = 4;
+    // The largest first, so that no thread is left alone with one at the end.
+    std::ranges::sort(entries, std::greater(), &PendingEntry::size);
+    share_work(entries.size(), std::min(most_threads, processor_count()), [&](std::size_t index) {
+        const PendingEntry& entry = entries[index];
+        const auto bytes = zip.reopened();
+        ArchiveReader reader(*bytes, Format::zip);
+        for (std::size_t number = 0; number <= entry.number; ++number) {
+            if (!reader.next_entry()) throw damaged_archive("it changed while it was read");
+        }
+        bytes->count_reads_like(zip);
+        tree.fill_file(entry.file, reader, entry.executable);
+    });
+}
 
 class Unpacker {
 public:
@@ -50,14 +75,13 @@ private:
         std::vector<PendingEntry> pending;
         {
             ArchiveReader reader(source, format);
-            EntryBytes content(reader);
             for (std::size_t number = 0; const auto entry = reader.next_entry(); ++number) {
-                const auto file = take(*entry, content, level);
+                const auto file = take(*entry, reader, level);
                 if (!file) continue;
                 if (format == Format::zip && entry->size >= large && pending.size() < most_pending) {
                     pending.push_back({number, entry->size, *file, entry->executable});
                 } else {
-                    tree_.fill_file(*file, content, entry->executable);
+                    tree_.fill_file(*file, reader, entry->executable);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 #include "archive/bytes.hpp"
 #include "archive/entry_names.hpp"
-#include "platform/late_function.hpp"
+#include "platform/library.hpp"
 #include "platform/workers.hpp"
 
 namespace cudaenv {

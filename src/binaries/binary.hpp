@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "platform/file.hpp"
+#include "platform/files.hpp"
 #include "util/encoding.hpp"
 
 namespace cudaenv {
@@ -35,6 +35,7 @@ public:
     Image(std::uint64_t size, Read read) : size_(size), read_(std::move(read)) {}
 
     std::uint64_t size() const { return size_; }
+    void require(std::uint64_t offset, std::uint64_t length) const;
     std::string bytes(std::uint64_t offset, std::uint64_t length) const;
     // Up to its NUL.
     std::string text(std::uint64_t offset, std::size_t longest = 4096) const;
@@ -50,22 +51,13 @@ struct Mapping {
     std::uint64_t size = 0;
     std::uint64_t offset = 0;
 };
-std::uint64_t offset_of(const std::vector<Mapping>& mappings, std::uint64_t address);
-
-// No real file comes near it; it bounds the work that a damaged one can cause.
-inline constexpr std::size_t most_imports = 4096;
 
 Image image_of(std::string_view bytes);
 // An error from `read` is reported as damage to the file.
 void with_image(const Path& file, const std::function<void(const Image&)>& read);
 
-// By name. The first of a name is taken.
+// By name. The first of a name is taken. Empty when it is neither ELF nor PE.
 using Sections = std::map<std::string, Mapping>;
-Sections elf_sections(const Image& image);
-Sections pe_sections(const Image& image);
-
-Binary read_elf(const Image& image);
-// None for a file that only starts with "MZ".
-std::optional<Binary> read_pe(const Image& image);
+Sections sections_of(const Image& image);
 
 }  // namespace cudaenv

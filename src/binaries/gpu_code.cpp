@@ -37,7 +37,7 @@ void read_entries(const Image& image, std::uint64_t at, std::uint64_t end, GpuCo
 
 // The fat binaries follow each other, with zeros between them for alignment.
 void read_section(const Image& image, const Mapping& section, GpuCode& code) {
-    if (section.offset > image.size() || section.size > image.size() - section.offset) throw Error("it is cut short");
+    image.require(section.offset, section.size);
     constexpr std::uint64_t longest_gap = 4096;
     const std::uint64_t end = section.offset + section.size;
     for (std::uint64_t at = section.offset; at + fat_header_size <= end;) {
@@ -57,10 +57,7 @@ void read_section(const Image& image, const Mapping& section, GpuCode& code) {
 }
 
 GpuCode read_all_sections(const Image& image) {
-    const std::string start = image.bytes(0, std::min<std::uint64_t>(image.size(), 4));
-    auto sections = start == "\177ELF"        ? elf_sections(image)
-                    : start.starts_with("MZ") ? pe_sections(image)
-                                              : Sections();
+    auto sections = sections_of(image);
     GpuCode code;
     // PE keeps only eight letters of a name.
     for (const char* name : {".nv_fatbin", "__nv_relfatbin", ".nv_fatb", "__nv_rel"}) {

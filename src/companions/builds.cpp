@@ -1,10 +1,8 @@
 #include "companions/builds.hpp"
 
 #include "binaries/binary.hpp"
-#include "companions/cudnn.hpp"
 #include "knowledge/libraries.hpp"
 #include "machine/driver.hpp"
-#include "platform/files.hpp"
 #include "platform/messages.hpp"
 
 namespace cudaenv {
@@ -17,6 +15,15 @@ bool is_plausible_cuda(const Version& version) {
 
 Version minor_of(const Version& cuda) {
     return cuda.size() >= 2 ? cuda.first(2) : Version();
+}
+
+// The old archives of cuDNN lead with their CUDA: cudnn-10.0-linux-x64-v7.6.5.32.tgz.
+Version cuda_in_old_name(const CompanionKind& kind, std::string_view name) {
+    const auto rest = after(name, "cudnn-");
+    const Version version = Version::leading(rest);
+    // In cudnn-8.9.7-linux.tgz that number is cuDNN's own.
+    const bool is_old_form = version.size() == 2 && !Version::leading(after(rest, "-v")).empty();
+    return is_cudnn(kind.name) && is_old_form ? version : Version();
 }
 
 Version cuda_in_name(const CompanionKind& kind, std::string_view name) {
@@ -32,6 +39,14 @@ Version cuda_in_name(const CompanionKind& kind, std::string_view name) {
         }
     }
     return best;
+}
+
+// From the first of these names of archives, packages and folders that gives one; empty when none does.
+Version cuda_in_names(const CompanionKind& kind, const Strings& names) {
+    for (const auto& name : names) {
+        if (const Version cuda = cuda_in_name(kind, name); !cuda.empty()) return cuda;
+    }
+    return {};
 }
 
 // The first CUDA that follows `marker` in the bytes of a file.
@@ -80,6 +95,15 @@ Fix give_them_together(const CompanionKind& kind) {
         fmt::format("give the packages together, in one `cudaenv {} add`", is_cudnn(kind.name) ? "cudnn" : "library"));
 }
 
+// A line for an error, which names cuDNN's deb or rpm. `cuda` may be empty.
+Strings where_headers_are(const CompanionKind& kind, const Version& version, const Version& cuda) {
+    if (!is_cudnn(kind.name)) return {};
+    const std::string suffix = version[0] < 9 ? "" : "-cuda-" + (cuda.empty() ? "*" : cuda.text());
+    std::string packages = fmt::format("libcudnn{0}-dev{1} (as an rpm, libcudnn{0}-devel{1})", version[0], suffix);
+    if (version[0] >= 9) packages += fmt::format(", or in later releases libcudnn{}-headers{}", version[0], suffix);
+    return {"the headers are in " + packages};
+}
+
 Error missing_headers(const CompanionPart& runtime) {
     const CompanionKind& kind = runtime.kind;
     const Version version = runtime.files.library_version;
@@ -91,9 +115,11 @@ Error missing_headers(const CompanionPart& runtime) {
 
 Error missing_library(const CompanionPart& part) {
     const Version version = part.version();
+    const std::string package = fmt::format("the libraries are in the runtime package, libcudnn{}{}", version.first(1),
+                                            version[0] < 9 ? "" : "-cuda-*");
     return Error(fmt::format("{} holds a part of {}{}, but no library of that version and CUDA", part.source,
                              part.kind.name, version.empty() ? "" : " " + version.text()),
-                 {give_them_together(part.kind)}, where_libraries_are(part.kind, version));
+                 {give_them_together(part.kind)}, is_cudnn(part.kind.name) ? Strings{package} : Strings());
 }
 
 // `files` are the runtime's, with what has been joined to it so far.
@@ -181,13 +207,6 @@ void add_build(std::vector<CompanionBuild>& builds, CompanionBuild build) {
 }
 
 }  // namespace
-
-Version cuda_in_names(const CompanionKind& kind, const Strings& names) {
-    for (const auto& name : names) {
-        if (const Version cuda = cuda_in_name(kind, name); !cuda.empty()) return cuda;
-    }
-    return {};
-}
 
 CudaEvidence read_build_cuda(const Context& context, const CompanionKind& kind, const CompanionFiles& files,
                              const Strings& names) {

@@ -79,7 +79,8 @@ std::vector<AddedCompanion> isolate(const Context& context, const CompanionKinds
         append(parts, read_parts(kinds, sources[at], numbered("source", at), are_original));
     std::vector<StagedBuild> builds;
     for (const auto& build : assemble_builds(context, parts, cuda)) {
-        builds.push_back({build, numbered("tree", builds.size()), identity_of_build(build)});
+        builds.push_back(
+            {build, numbered("tree", builds.size()), {checksum_of(build.files.library, "sha256"), build.minor}});
         arrange_tree(build, builds.back().tree, staging.folder());
     }
     throw_if_interrupted();

@@ -2,7 +2,7 @@
 
 #include "archive/entry_names.hpp"
 #include "archive/unpack.hpp"
-#include "discover/binary_platform.hpp"
+#include "discover/recognise.hpp"
 #include "platform/files.hpp"
 #include "platform/progress.hpp"
 
@@ -23,13 +23,6 @@ Placement place_entry(const CompanionKinds& kinds, const std::string& path) {
     const auto is_named = [&](const CompanionKind& kind) { return kind.is_named_in(name); };
     if (std::ranges::none_of(kinds, is_named) || !matches_any(packages, name)) return {Action::write, path};
     return {matches_any({"*-samples*", "*-doc*"}, name) ? Action::skip : Action::unpack, path};
-}
-
-void unpack_with_progress(const CompanionKinds& kinds, const Path& archive, const Path& destination, bool is_original) {
-    unpack_archive({archive}, destination,
-                   {.place = [&](const std::string& path) { return place_entry(kinds, path); },
-                    .on_read = start_progress(name_of(archive), stamp_of(archive).size),
-                    .is_original = is_original});
 }
 
 // Not cudnn-10.0-linux, which is an archive's own folder.
@@ -192,7 +185,12 @@ Version CompanionPart::version() const {
 std::vector<CompanionPart> read_parts(const CompanionKinds& kinds, const Path& source, const Path& scratch,
                                       bool is_original) {
     const bool is_archive = !is_folder(source);
-    if (is_archive) unpack_with_progress(kinds, source, scratch, is_original);
+    if (is_archive) {
+        unpack_archive({source}, scratch,
+                       {.place = [&](const std::string& path) { return place_entry(kinds, path); },
+                        .on_read = start_progress(name_of(source), stamp_of(source).size),
+                        .is_original = is_original});
+    }
     std::vector<CompanionPart> all;
     Strings names;
     Strings sought;

@@ -1,6 +1,5 @@
 #include "discover/compilers.hpp"
 #include "discover/companion_files.hpp"
-#include "platform/child_task.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 

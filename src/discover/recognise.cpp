@@ -1,9 +1,7 @@
 #include "discover/recognise.hpp"
 
-#include "discover/binary_platform.hpp"
 #include "platform/files.hpp"
 #include "platform/host.hpp"
-#include "platform/system.hpp"
 #include "util/encoding.hpp"
 
 namespace cudaenv {
@@ -78,6 +76,14 @@ Paths version_headers(const Layout& layout) {
     return headers;
 }
 
+// `machine` is ELF's number or PE's.
+std::string architecture(std::uint64_t machine) {
+    if (machine == 62 || machine == 0x8664) return "x86_64";
+    if (machine == 183 || machine == 0xAA64) return "aarch64";
+    if (machine == 3 || machine == 0x14C) return "x86";
+    return machine == 21 ? "ppc64le" : "other";
+}
+
 std::string platform_of(const Layout& layout) {
     for (const auto& file : {layout.nvcc, layout.cudart}) {
         if (auto platform = binary_platform(file); !platform.empty()) return platform;
@@ -87,6 +93,19 @@ std::string platform_of(const Layout& layout) {
 }
 
 }  // namespace
+
+std::string binary_platform(const Path& file) {
+    if (!is_file(file)) return {};
+    const File opened = File::open(file);
+    const std::string start = opened.read_at(0, 64);
+    if (start.size() < 64) return {};
+    if (start.starts_with("\177ELF")) return "linux-" + architecture(number_at(start, 18, 2));
+    if (start.starts_with("\xCF\xFA\xED\xFE") || start.starts_with("\xCA\xFE\xBA\xBE")) return "macos";
+    if (!start.starts_with("MZ")) return {};
+    const std::string header = opened.read_at(number_at(start, 60, 4), 6);
+    if (header.size() < 6 || !header.starts_with("PE")) return {};
+    return "windows-" + architecture(number_at(header, 4, 2));
+}
 
 Version header_version(const Layout& layout) {
     for (const auto& header : version_headers(layout)) {

@@ -10,6 +10,9 @@ namespace cudaenv {
 // None when nothing gives a version.
 std::optional<Toolkit> recognise_toolkit(const Layout& layout, const Knowledge& knowledge);
 
+// What an ELF, PE or Mach-O file runs on, spelled as host_platform() is. Empty for any other file.
+std::string binary_platform(const Path& file);
+
 bool has_headers(const Layout& layout);
 // The major.minor that they state. Empty when there are none.
 Version header_version(const Layout& layout);

@@ -1,4 +1,4 @@
-#include "discover/binary_platform.hpp"
+#include "discover/recognise.hpp"
 #include "doctor/checks.hpp"
 #include "platform/files.hpp"
 

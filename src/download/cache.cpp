@@ -1,61 +1,19 @@
 #include "download/cache.hpp"
 
+#include "core/lock_file.hpp"
 #include "download/digest.hpp"
-#include "platform/files.hpp"
 #include "store/staging.hpp"
 
 namespace cudaenv {
 namespace {
 
-// safe_name() never gives this.
-constexpr const char* partial_name = "~partial";
-
 Path downloads_in(const Store& store) {
     return store.cache() / "downloads";
 }
 
-// Lock files lie apart and are never deleted: a process that had one open would lock a file that nobody else sees.
-Path lock_of_entry(const Path& folder) {
-    return folder.parent_path().parent_path() / "download-locks" / folder.filename();
-}
-
-std::optional<File> try_lock_entry(const Path& folder) {
-    make_folders(lock_of_entry(folder).parent_path());
-    File lock = File::open_to_append(lock_of_entry(folder));
-    if (!lock.try_lock()) return std::nullopt;
-    return lock;
-}
-
-// Holds the name of the whole file, since people unpack a download where it lies. It is not inside the entry, where
-// an earlier release would take it for the download.
-Path receipt_of_entry(const Path& folder) {
-    return lock_of_entry(folder).string() + ".name";
-}
-
-std::optional<Path> finished_in(const Path& folder) {
-    Strings names = list_folder(folder);
-    std::erase_if(names, [&](const std::string& name) { return name == partial_name || !is_file(folder / name); });
-    if (const auto noted = read_file(receipt_of_entry(folder)))
-        std::erase_if(names, [&](const std::string& name) { return name != *noted; });
-    return names.size() == 1 ? std::optional(folder / names.front()) : std::nullopt;
-}
-
-std::uint64_t size_of_entry(const Path& folder) {
-    return stamp_of(finished_in(folder).value_or(folder / partial_name)).size;
-}
-
-void discard_entry(const Path& folder) {
-    if (const auto file = finished_in(folder)) remove_tree(*file);
-    remove_tree(folder / partial_name);
-    if (!list_folder(folder).empty()) return replace_file(receipt_of_entry(folder), "", Durability::cached);
-    remove_tree(folder);
-    remove_tree(receipt_of_entry(folder));
-}
-
 bool is_entry_key(std::string_view name) {
     const std::string_view kind = before(name, "-");
-    return holds(Strings{"sha256", "md5", "address"}, kind) &&
-           is_hexadecimal(after(name, "-"), kind == "md5" ? 32 : 64);
+    return is_checksum(kind == "address" ? "sha256" : kind, after(name, "-"));
 }
 
 std::string key_of(const Download& download, const std::string& address) {
@@ -63,7 +21,7 @@ std::string key_of(const Download& download, const std::string& address) {
     if (kind.empty() && hex.empty()) {
         Digest digest(Digest::Kind::sha256);
         digest.add(address);
-        return "address-" + finish_as_hex(digest);
+        return "address-" + digest.finish();
     }
     const std::size_t digits = digest_kind(kind) == Digest::Kind::md5 ? 32 : 64;
     if (!is_hexadecimal(hex, digits)) {
@@ -82,45 +40,56 @@ std::string safe_name(std::string name) {
 }  // namespace
 
 CacheEntry::CacheEntry(const Store& store, const Download& download, const std::string& address)
-    : folder_(downloads_in(store) / key_of(download, address)), file_name_(safe_name(download.file_name())) {}
+    : CacheEntry(downloads_in(store) / key_of(download, address)) {}
+
+// Lock files lie apart and are never deleted: a process that had one open would lock a file that nobody else sees.
+Path CacheEntry::lock_file() const {
+    return folder_.parent_path().parent_path() / "download-locks" / folder_.filename();
+}
 
 std::optional<File> CacheEntry::try_lock() const {
-    return try_lock_entry(folder_);
+    make_folders(lock_file().parent_path());
+    File lock = File::open_to_append(lock_file());
+    if (!lock.try_lock()) return std::nullopt;
+    return lock;
 }
 
 std::optional<Path> CacheEntry::finished() const {
-    return finished_in(folder_);
+    Paths files = find_paths(folder_, "*");
+    const auto noted = read_file(receipt());
+    std::erase_if(files, [&](const Path& file) {
+        return file == partial() || !is_file(file) || (noted && name_of(file) != *noted);
+    });
+    return files.size() == 1 ? std::optional(files.front()) : std::nullopt;
 }
 
-Path CacheEntry::partial() const {
-    return folder_ / partial_name;
-}
-
-std::uint64_t CacheEntry::size() const {
-    return size_of_entry(folder_);
-}
-
-Path CacheEntry::finish() const {
-    replace_file(receipt_of_entry(folder_), file_name_, Durability::cached);
-    move_path(partial(), folder_ / file_name_);
-    return folder_ / file_name_;
+Path CacheEntry::finish(const std::string& file_name) const {
+    const std::string name = safe_name(file_name);
+    replace_file(receipt(), name, Durability::cached);
+    move_path(partial(), folder_ / name);
+    return folder_ / name;
 }
 
 void CacheEntry::discard() const {
-    discard_entry(folder_);
+    if (const auto file = finished()) remove_tree(*file);
+    remove_tree(partial());
+    if (!list_folder(folder_).empty()) return replace_file(receipt(), "", Durability::cached);
+    remove_tree(folder_);
+    remove_tree(receipt());
 }
 
 CleanedCache clean_download_cache(const Store& store, bool only_count) {
     CleanedCache cleaned;
     for (const auto& name : list_folder(downloads_in(store))) {
         // The folder may be a link to a larger disk, with other things on it.
-        const Path entry = downloads_in(store) / name;
-        if (!is_entry_key(name) || is_link(entry) || !is_folder(entry)) continue;
-        const auto lock = try_lock_entry(entry);
-        const bool is_free = lock && (lock->locks_work() || stamp_of(entry).changed < std::chrono::system_clock::now() -
-                                                                                          patience_without_locks);
-        (is_free ? cleaned.freed : cleaned.in_use) += size_of_entry(entry);
-        if (is_free && !only_count) discard_entry(entry);
+        const Path folder = downloads_in(store) / name;
+        if (!is_entry_key(name) || !is_real_folder(folder)) continue;
+        const CacheEntry entry(folder);
+        const auto lock = entry.try_lock();
+        const bool is_old = stamp_of(folder).changed < std::chrono::system_clock::now() - patience_without_locks;
+        const bool is_free = lock && (lock->locks_work() || is_old);
+        (is_free ? cleaned.freed : cleaned.in_use) += entry.size();
+        if (is_free && !only_count) entry.discard();
     }
     return cleaned;
 }

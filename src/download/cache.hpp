@@ -1,7 +1,7 @@
 #pragma once
 
 #include "download/download.hpp"
-#include "platform/file.hpp"
+#include "platform/files.hpp"
 
 namespace cudaenv {
 
@@ -10,20 +10,25 @@ class CacheEntry {
 public:
     // `address` is where it is fetched from, which names a file that has no checksum.
     CacheEntry(const Store& store, const Download& download, const std::string& address);
+    explicit CacheEntry(Path folder) : folder_(std::move(folder)) {}
 
     // None while another download holds it.
     std::optional<File> try_lock() const;
     // The whole file, under the name that it was first fetched by.
     std::optional<Path> finished() const;
-    Path partial() const;
-    std::uint64_t size() const;
+    Path partial() const { return folder_ / "~partial"; }  // no whole file gets this name
+    std::uint64_t size() const { return stamp_of(finished().value_or(partial())).size; }
     // Turns the partial file into the whole one.
-    Path finish() const;
+    Path finish(const std::string& file_name) const;
     void discard() const;
 
 private:
+    Path lock_file() const;
+    // Holds the name of the whole file, since people unpack a download where it lies. It is not inside the entry, where
+    // an earlier release would take it for the download.
+    Path receipt() const { return lock_file().string() + ".name"; }
+
     Path folder_;
-    std::string file_name_;
 };
 
 struct CleanedCache {

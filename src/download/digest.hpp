@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "platform/file.hpp"
+#include "util/error.hpp"
 
 namespace cudaenv {
 
@@ -17,17 +17,24 @@ public:
     ~Digest();
 
     void add(std::string_view bytes);
-    // The raw bytes. Nothing can be added afterwards.
-    std::vector<unsigned char> finish();
+    // In hexadecimal. Nothing can be added afterwards.
+    std::string finish() {
+        std::string hex;
+        for (const unsigned byte : final_bytes()) hex += fmt::format("{:02x}", byte);
+        return hex;
+    }
 
 private:
+    std::vector<unsigned char> final_bytes();
+
     struct State;
     std::unique_ptr<State> state_;
 };
 
-// Throws for a name other than sha256 and md5.
-Digest::Kind digest_kind(const std::string& name);
-void add_file(Digest& digest, const File& file);
-std::string finish_as_hex(Digest& digest);
+inline Digest::Kind digest_kind(const std::string& name) {
+    if (name == "sha256") return Digest::Kind::sha256;
+    if (name == "md5") return Digest::Kind::md5;
+    throw Error(fmt::format("'{}' is not a kind of checksum", name), {}, {"the kinds are sha256 and md5"});
+}
 
 }  // namespace cudaenv

@@ -1,7 +1,7 @@
 #include <openssl/evp.h>
 
 #include "download/digest.hpp"
-#include "platform/late_function.hpp"
+#include "platform/library.hpp"
 
 namespace cudaenv {
 namespace {
@@ -35,7 +35,7 @@ void Digest::add(std::string_view bytes) {
     require(EVP_DigestUpdate(state_->context.get(), bytes.data(), bytes.size()) == 1);
 }
 
-std::vector<unsigned char> Digest::finish() {
+std::vector<unsigned char> Digest::final_bytes() {
     std::vector<unsigned char> bytes(EVP_MAX_MD_SIZE);
     unsigned length = 0;
     require(EVP_DigestFinal_ex(state_->context.get(), bytes.data(), &length) == 1);

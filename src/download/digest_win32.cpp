@@ -47,7 +47,7 @@ void Digest::add(std::string_view bytes) {
     require(BCryptHashData(state_->hash.get(), data, static_cast<ULONG>(bytes.size()), 0));
 }
 
-std::vector<unsigned char> Digest::finish() {
+std::vector<unsigned char> Digest::final_bytes() {
     std::vector<unsigned char> bytes(state_->length);
     require(BCryptFinishHash(state_->hash.get(), bytes.data(), state_->length, 0));
     return bytes;

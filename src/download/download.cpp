@@ -1,16 +1,56 @@
 #include <atomic>
+#include <mutex>
 
 #include "download/cache.hpp"
 #include "download/digest.hpp"
 #include "download/download.hpp"
 #include "download/transfer.hpp"
-#include "platform/files.hpp"
 #include "platform/workers.hpp"
 
 namespace cudaenv {
 namespace {
 
 constexpr std::size_t most_at_once = 4;
+
+// One progress bar for several downloads, which may learn their sizes late or start over. Any thread may use it.
+class Meter {
+public:
+    // The bytes that one download still has to fetch; none when that is not known.
+    using Left = std::optional<std::uint64_t>;
+
+    Meter(std::vector<Left> left, const Reporter& reporter) : left_(std::move(left)), reporter_(reporter) {
+        start_bar();
+    }
+
+    void expect(std::size_t index, Left bytes) {
+        const std::lock_guard lock(mutex_);
+        if (std::exchange(left_[index], bytes) != bytes) start_bar();
+    }
+
+    void advance(std::size_t index, std::uint64_t bytes) {
+        const std::lock_guard lock(mutex_);
+        if (auto& left = left_[index]) *left -= std::min(*left, bytes);
+        bar_(bytes);
+    }
+
+    void say(std::string_view line) {
+        const std::lock_guard lock(mutex_);
+        start_bar();  // which wipes the old one
+        reporter_.say(line);
+    }
+
+private:
+    void start_bar() {
+        std::uint64_t total = 0;
+        for (const auto& left : left_) total += left.value_or(0);
+        bar_ = reporter_.start_bar("Downloading", holds(left_, std::nullopt) ? 0 : total);
+    }
+
+    std::mutex mutex_;
+    std::vector<Left> left_;
+    const Reporter& reporter_;
+    Reporter::Bar bar_;
+};
 
 struct Job {
     std::size_t index;
@@ -28,6 +68,14 @@ struct Job {
 Job job_for(const Context& context, const Download& download, std::size_t index) {
     const std::string address = mirrored(context.variables(), download.url);
     return {index, download, address, CacheEntry(context.store(), download, address)};
+}
+
+void add_file(Digest& digest, const File& file) {
+    read_pieces(file, 0, [&](std::string_view piece) {
+        throw_if_interrupted();
+        digest.add(piece);
+        return true;
+    });
 }
 
 // A cache entry's partial file, hashed as it grows.
@@ -60,7 +108,7 @@ public:
 
     // Empty for a file that has none.
     std::string checksum() {
-        if (digest_) return finish_as_hex(*digest_);
+        if (digest_) return digest_->finish();
         file_.flush();  // nothing would notice what a power cut did to it
         return "";
     }
@@ -139,7 +187,7 @@ private:
         // The damage may lie in what was resumed, or have happened on the way, so there is a second try.
         for (int tries = 0; tries < 2; ++tries) {
             got = complete(job);
-            if (got == wanted) return job.entry.finish();
+            if (got == wanted) return job.entry.finish(job.download.file_name());
             job.entry.discard();
         }
         throw Error(fmt::format("{} has the wrong checksum, so it was deleted", job.download.file_name()), {},
@@ -204,6 +252,12 @@ void require_mirror_folder(const Variables& variables) {
 }
 
 }  // namespace
+
+std::string checksum_of(const Path& file, const std::string& kind) {
+    Digest digest(digest_kind(kind));
+    add_file(digest, File::open(file));
+    return digest.finish();
+}
 
 void fetch_files(const Context& context, const std::vector<Download>& downloads, const Reporter& reporter,
                  const std::function<void(std::size_t index, const Path& file)>& use) {

@@ -41,8 +41,4 @@ inline HttpFailure stalled(std::chrono::seconds limit) {
     return {HttpFailure::Kind::broken, fmt::format("nothing arrived for {} s", limit.count())};
 }
 
-inline HttpFailure unsafe_redirect() {
-    return {HttpFailure::Kind::refused, "the server redirects to a less secure kind of address"};
-}
-
 }  // namespace cudaenv

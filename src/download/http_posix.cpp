@@ -1,12 +1,10 @@
 #include <curl/curl.h>
 
 #include <array>
-#include <exception>
-#include <memory>
 
 #include "download/http.hpp"
 #include "platform/files.hpp"
-#include "platform/late_function.hpp"
+#include "platform/library.hpp"
 
 namespace cudaenv {
 namespace {
@@ -69,10 +67,10 @@ public:
         if (code == CURLE_OK) announce();
         if (code == CURLE_OK || wanted_ == false) return std::nullopt;
         if (code == CURLE_ABORTED_BY_CALLBACK) return stalled(request_.stall_limit);
-        if (code == CURLE_UNSUPPORTED_PROTOCOL && number(CURLINFO_REDIRECT_COUNT) > 0) return unsafe_redirect();
-
         // A libcurl that is built with no other protocols cannot even read such an address.
-        if (code == CURLE_URL_MALFORMAT && number(CURLINFO_RESPONSE_CODE) / 100 == 3) return unsafe_redirect();
+        if ((code == CURLE_UNSUPPORTED_PROTOCOL && number(CURLINFO_REDIRECT_COUNT) > 0) ||
+            (code == CURLE_URL_MALFORMAT && number(CURLINFO_RESPONSE_CODE) / 100 == 3))
+            return HttpFailure{HttpFailure::Kind::refused, "the server redirects to a less secure kind of address"};
         // libcurl would quote it, with a password that cannot be told from the rest.
         if (matches_pattern("Unsupported proxy *", reason_.data()))
             throw Error("a proxy variable such as https_proxy is malformed", {by_hand("write http://HOST:PORT")});

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "download/http.hpp"
-#include "platform/child_task.hpp"
 #include "platform/files.hpp"
+#include "platform/process.hpp"
 
 namespace cudaenv {
 namespace {
@@ -14,20 +14,8 @@ std::string scheme_of(std::string_view address) {
     return contains(address, "://") ? lower(before(address, "://")) : "";
 }
 
-// The value is not shown, since a password in something malformed cannot be told from the rest.
-Error bad_mirror() {
-    return Error("CUDAENV_MIRROR is not an address",
-                 {by_hand(fmt::format("write https://HOST/FOLDER, http://HOST/FOLDER or {}",
-                                      on_windows ? "file:///C:/FOLDER" : "file:///FOLDER"))});
-}
-
-// Part of an address may come from a stranger's lock file.
-void require_plain(const std::string& url) {
-    const std::string plain = percent_decoded(url);
-    const bool is_web = scheme_of(url) == "https" || scheme_of(url) == "http";
-    if (!is_web || contains(plain + "/", "/../") || contains(plain, "\\") ||
-        std::any_of(plain.begin(), plain.end(), is_control))
-        throw Error(fmt::format("'{}' is not a plain address, so it is not fetched", url));
+bool is_web(std::string_view address) {
+    return scheme_of(address) == "https" || scheme_of(address) == "http";
 }
 
 bool starts_with_drive(std::string_view path) {
@@ -198,14 +186,21 @@ std::string percent_decoded(std::string_view text) {
 }
 
 std::string mirrored(const Variables& variables, const std::string& url) {
-    require_plain(url);
+    // Part of an address may come from a stranger's lock file.
+    const std::string plain = percent_decoded(url);
+    if (!is_web(url) || contains(plain + "/", "/../") || contains(plain, "\\") ||
+        std::ranges::any_of(plain, is_control))
+        throw Error(fmt::format("'{}' is not a plain address, so it is not fetched", url));
     const std::string mirror(trim(variables.get("CUDAENV_MIRROR")));
     if (mirror.empty()) return url;
     const auto folder = local_path(mirror);
-    const bool is_web = scheme_of(mirror) == "https" || scheme_of(mirror) == "http";
     if (folder ? !folder->is_absolute()
-               : !is_web || before(after(mirror, "://"), "/").empty() || matches_pattern("* *@*", mirror))
-        throw bad_mirror();
+               : !is_web(mirror) || before(after(mirror, "://"), "/").empty() || matches_pattern("* *@*", mirror)) {
+        // The value is not shown, since a password in something malformed cannot be told from the rest.
+        throw Error("CUDAENV_MIRROR is not an address",
+                    {by_hand(fmt::format("write https://HOST/FOLDER, http://HOST/FOLDER or {}",
+                                         on_windows ? "file:///C:/FOLDER" : "file:///FOLDER"))});
+    }
     return fmt::format("{}{}{}", mirror, mirror.ends_with('/') ? "" : "/", after(after(url, "://"), "/"));
 }
 
@@ -217,29 +212,6 @@ std::optional<Path> local_path(std::string_view address) {
     // file://server/share names a share.
     if (on_windows && !path.starts_with('/') && !starts_with_drive(path)) path.insert(0, "//");
     return Path(path).make_preferred();
-}
-
-void Meter::expect(std::size_t index, Left bytes) {
-    const std::lock_guard lock(mutex_);
-    if (std::exchange(left_[index], bytes) != bytes) start_bar();
-}
-
-void Meter::advance(std::size_t index, std::uint64_t bytes) {
-    const std::lock_guard lock(mutex_);
-    if (auto& left = left_[index]) *left -= std::min(*left, bytes);
-    bar_(bytes);
-}
-
-void Meter::say(std::string_view line) {
-    const std::lock_guard lock(mutex_);
-    start_bar();  // which wipes the old one
-    reporter_.say(line);
-}
-
-void Meter::start_bar() {
-    std::uint64_t total = 0;
-    for (const auto& left : left_) total += left.value_or(0);
-    bar_ = reporter_.start_bar("Downloading", holds(left_, std::nullopt) ? 0 : total);
 }
 
 bool transfer(const Source& source, const Variables& variables, Sink& sink) {

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
+#include <functional>
 
-#include "platform/path.hpp"
 #include "platform/variables.hpp"
-#include "util/reporter.hpp"
 
 namespace cudaenv {
 
@@ -17,29 +15,6 @@ std::string mirrored(const Variables& variables, const std::string& url);
 
 // What a file:// address names; none for any other.
 std::optional<Path> local_path(std::string_view address);
-
-// One progress bar for several downloads, which may learn their sizes late or start over. Any thread may use it.
-class Meter {
-public:
-    // The bytes that one download still has to fetch; none when that is not known.
-    using Left = std::optional<std::uint64_t>;
-
-    Meter(std::vector<Left> left, const Reporter& reporter) : left_(std::move(left)), reporter_(reporter) {
-        start_bar();
-    }
-
-    void expect(std::size_t index, Left bytes);
-    void advance(std::size_t index, std::uint64_t bytes);
-    void say(std::string_view line);
-
-private:
-    void start_bar();
-
-    std::mutex mutex_;
-    std::vector<Left> left_;
-    const Reporter& reporter_;
-    Reporter::Bar bar_;
-};
 
 // Where a transfer's bytes go. What it holds already is taken for the file's beginning.
 class Sink {

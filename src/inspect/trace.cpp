@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "discover/binary_platform.hpp"
+#include "discover/recognise.hpp"
 #include "knowledge/companions.hpp"
 #include "knowledge/releases.hpp"
 #include "platform/files.hpp"

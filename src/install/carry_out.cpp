@@ -6,9 +6,6 @@
 #include "install/patching.hpp"
 #include "install/toolkit_tree.hpp"
 #include "platform/files.hpp"
-#include "select/activation.hpp"
-#include "store/staging.hpp"
-#include "store/transaction.hpp"
 #include "toolkits/registration.hpp"
 
 namespace cudaenv {
@@ -38,12 +35,9 @@ Toolkit store_compiler(Context& context, Toolkit toolkit, const Path& compiler, 
              {by_running(fmt::format("cudaenv local {} --with gcc={}", toolkit.name, gcc[0]), "to use this one")}});
         return toolkit;
     }
-    {
-        Transaction transaction(context.store());
-        toolkit = renew_entry(transaction.catalog(), toolkit.root, context.knowledge(), compiler);
-        transaction.commit();
-    }
-    refresh_derived_files(context, [&](const Toolkit& known) { return known.root == toolkit.root; });
+    toolkit = change_toolkit(context, [&](Transaction& transaction) {
+        return renew_entry(transaction.catalog(), toolkit.root, context.knowledge(), compiler);
+    });
     reporter.say(
         fmt::format("The nvcc of CUDA {} now uses {}", toolkit.name, context.surroundings().shorten(compiler)));
     return toolkit;

@@ -1,6 +1,5 @@
 #include "install/nvidia_source.hpp"
 
-#include "companions/cudnn.hpp"
 #include "core/lock_file.hpp"
 #include "discover/layout.hpp"
 #include "knowledge/companions.hpp"

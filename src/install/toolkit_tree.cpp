@@ -6,8 +6,6 @@
 #include "install/patching.hpp"
 #include "platform/files.hpp"
 #include "select/activation.hpp"
-#include "store/staging.hpp"
-#include "store/transaction.hpp"
 #include "toolkits/registration.hpp"
 
 namespace cudaenv {
@@ -25,7 +23,7 @@ void write_record(const Path& root, const Version& release, const Strings& compo
 // Each archive has one top folder, named like the file.
 Path content_of(const Path& unpacked) {
     const Paths top = find_paths(unpacked, "*");
-    return top.size() == 1 && is_folder(top.front()) && !is_link(top.front()) ? top.front() : unpacked;
+    return top.size() == 1 && is_real_folder(top.front()) ? top.front() : unpacked;
 }
 
 void move_matching(const Path& root, const char* pattern, const char* folder) {
@@ -100,40 +98,32 @@ Toolkit register_staged(Context& context, const Path& staged, const Version& exp
     toolkit.root.clear();
     flush_tree(staged);
     throw_if_interrupted();
-    {
-        Transaction transaction(context.store());
+    return change_toolkit(context, [&](Transaction& transaction) {
         auto& toolkits = transaction.catalog().toolkits;
         const auto own = std::ranges::find_if(
             toolkits, [&](const Toolkit& known) { return is_own_copy(context.store(), known, toolkit.version); });
         if (own != toolkits.end() && is_unpacked_by_cudaenv(context.store(), own->root)) {
             // It was there all along but damaged, or another process was quicker.
             transaction.add_to(own->root, staged);
-            toolkit = renew_entry(transaction.catalog(), own->root, context.knowledge());
-        } else {
-            if (own != toolkits.end() && !is_present(own->root)) toolkits.erase(own);
-            toolkit.name = free_name(transaction.catalog(), toolkit);
-            toolkit = transaction.adopt(staged, toolkit);
+            return renew_entry(transaction.catalog(), own->root, context.knowledge());
         }
-        transaction.commit();
-    }
-    refresh_derived_files(context, [&](const Toolkit& known) { return known.root == toolkit.root; });
-    return toolkit;
+        if (own != toolkits.end() && !is_present(own->root)) toolkits.erase(own);
+        toolkit.name = free_name(transaction.catalog(), toolkit);
+        return transaction.adopt(staged, toolkit);
+    });
 }
 
 void extend(Context& context, const Toolkit& toolkit, const Path& staged, const Strings& added) {
     flush_tree(staged);
-    {
-        Transaction transaction(context.store());
+    change_toolkit(context, [&](Transaction& transaction) {
         Strings components = installed_components(context.store(), toolkit);
         if (components.empty())
             throw Error(fmt::format("CUDA {} was removed meanwhile", toolkit.name), {by_hand("run the command again")});
         for (const auto& component : added) add_once(components, component);
         write_record(staged, toolkit.version, components);
         transaction.add_to(toolkit.root, staged);
-        renew_entry(transaction.catalog(), toolkit.root, context.knowledge());
-        transaction.commit();
-    }
-    refresh_derived_files(context, [&](const Toolkit& known) { return known.root == toolkit.root; });
+        return renew_entry(transaction.catalog(), toolkit.root, context.knowledge());
+    });
 }
 
 // Throws for a file that has the name of one of NVIDIA's, and another content.
@@ -159,6 +149,17 @@ bool has_nvidias_checksum(const Knowledge& knowledge, const Path& file) {
 }
 
 }  // namespace
+
+Toolkit change_toolkit(Context& context, const std::function<Toolkit(Transaction&)>& change) {
+    Toolkit toolkit;
+    {
+        Transaction transaction(context.store());
+        toolkit = change(transaction);
+        transaction.commit();
+    }
+    refresh_derived_files(context, [&](const Toolkit& known) { return known.root == toolkit.root; });
+    return toolkit;
+}
 
 Strings installed_components(const Store& store, const Toolkit& toolkit) {
     if (!is_unpacked_by_cudaenv(store, toolkit.root)) return {};

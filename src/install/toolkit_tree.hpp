@@ -1,9 +1,12 @@
 #pragma once
 
-#include "core/catalog.hpp"
 #include "install/nvidia_source.hpp"
+#include "store/transaction.hpp"
 
 namespace cudaenv {
+
+// One change of the store, for the toolkit that `change` returns. Its shims and views are renewed afterwards.
+Toolkit change_toolkit(Context& context, const std::function<Toolkit(Transaction&)>& change);
 
 // Fetches and unpacks a toolkit, checks its layout, and registers it: whole or not at all.
 // If cudaenv has installed this release already, the parts join that one.

@@ -96,4 +96,11 @@ CompanionKind companion_kind(const Knowledge& knowledge, std::string_view name) 
                       "write one of " + join(names, ", ") + ", or add a row to registry.d");
 }
 
+std::vector<Version> known_cuda_builds(const Knowledge& knowledge, std::string_view name, const Version& version) {
+    for (const auto& row : knowledge.rows("cudnn", "cudnn_builds")) {
+        if (is_cudnn(name) && row_covers(row, version)) return versions_in(row, "cuda");
+    }
+    return {};
+}
+
 }  // namespace cudaenv

@@ -40,4 +40,7 @@ CompanionKinds companion_kinds(const Knowledge& knowledge);
 // Throws a usage error for a name that is not known.
 CompanionKind companion_kind(const Knowledge& knowledge, std::string_view name);
 
+// The CUDA builds that this version is known to have. Others may exist.
+std::vector<Version> known_cuda_builds(const Knowledge& knowledge, std::string_view name, const Version& version);
+
 }  // namespace cudaenv

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "knowledge/hardware.hpp"
-#include "platform/child_task.hpp"
+#include "platform/process.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {

@@ -1,10 +1,10 @@
 #include "platform/files.hpp"
 
+#include <array>
 #include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
-
-#include <array>
 #include <charconv>
+
 #include "platform/host.hpp"
 
 namespace cudaenv {
@@ -15,11 +15,6 @@ using Outcome = boost::system::error_code;
 
 void check(std::string_view action, const Path& path, const Outcome& outcome) {
     if (outcome) throw file_error(action, path, {outcome.value(), std::system_category()});
-}
-
-bool is_real_folder(const Path& path) {
-    Outcome ignored;
-    return fs::is_directory(fs::symlink_status(for_system(path), ignored));
 }
 
 // real_path() fails on a link whose target does not exist yet.
@@ -33,6 +28,30 @@ Path final_target(Path path) {
 
 }  // namespace
 
+Error file_error(std::string_view action, const Path& path, std::error_code reason) {
+    Fixes fixes;
+    if (reason == std::errc::no_space_on_device) {
+        fixes = {by_hand("free some space, or set CUDAENV_ROOT to a folder on another disk")};
+    } else if (reason == std::errc::read_only_file_system) {
+        fixes = {by_hand("set CUDAENV_ROOT to a folder that you can write to")};
+    } else if (reason == std::errc::permission_denied) {
+        fixes = {by_hand("check the permissions there; CUDAENV_ROOT moves the store to another folder")};
+    }
+    return Error(fmt::format("cannot {} {}: {}", action, path, system_message(reason)), fixes);
+}
+
+File File::open(const Path& path) {
+    auto file = open_if_present(path);
+    if (!file) throw Error(fmt::format("there is no file {}", path));
+    return std::move(*file);
+}
+
+std::string File::read_at(std::uint64_t offset, std::size_t length) const {
+    std::string bytes(length, '\0');
+    bytes.resize(read_at(offset, std::span<char>(bytes)));
+    return bytes;
+}
+
 bool is_file(const Path& path) {
     Outcome ignored;
     return fs::is_regular_file(for_system(path), ignored);
@@ -41,6 +60,11 @@ bool is_file(const Path& path) {
 bool is_folder(const Path& path) {
     Outcome ignored;
     return fs::is_directory(for_system(path), ignored);
+}
+
+bool is_real_folder(const Path& path) {
+    Outcome ignored;
+    return fs::is_directory(fs::symlink_status(for_system(path), ignored));
 }
 
 bool is_link(const Path& path) {
@@ -278,9 +302,9 @@ void replace_file(const Path& path, std::string_view content, Durability durabil
 }
 
 void replace_users_file(const Path& path, std::string_view content) {
-    Outcome outcome;
-    if (!is_file(path) || fs::hard_link_count(for_system(path), outcome) < 2) return replace_file(path, content);
+    if (!is_file(path) || !has_other_names(path)) return replace_file(path, content);
     File::overwrite(path, content);
+    Outcome outcome;
     fs::resize_file(for_system(path), content.size(), outcome);
     check("write", path, outcome);
     flush_file(path);

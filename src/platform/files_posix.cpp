@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,11 +8,26 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <limits>
 
 #include "platform/files.hpp"
 
 namespace cudaenv {
 namespace {
+
+[[noreturn]] void fail(std::string_view action, const Path& path) {
+    throw file_error(action, path, {errno, std::generic_category()});
+}
+
+int descriptor(std::intptr_t handle) {
+    return static_cast<int>(handle);
+}
+
+struct stat status_of(std::intptr_t handle, const Path& path) {
+    struct stat status {};
+    if (fstat(descriptor(handle), &status) != 0) fail("read", path);
+    return status;
+}
 
 std::chrono::system_clock::time_point to_time(const timespec& time) {
     return std::chrono::system_clock::time_point(std::chrono::seconds(time.tv_sec) +
@@ -19,6 +35,91 @@ std::chrono::system_clock::time_point to_time(const timespec& time) {
 }
 
 }  // namespace
+
+std::string system_message(std::error_code reason) {
+    return reason.message();
+}
+
+Path for_system(const Path& path) {
+    return path;
+}
+
+std::optional<File> File::open_if_present(const Path& path) {
+    const int opened = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (opened < 0 && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
+    if (opened < 0) fail("read", path);
+    File file(path, opened);
+    if (!S_ISREG(status_of(opened, path).st_mode)) throw Error(fmt::format("{} is not a regular file", path));
+    return file;
+}
+
+File File::create(const Path& path, bool executable) {
+    const int opened = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
+    if (opened < 0) fail("create", path);
+    return {path, opened};
+}
+
+File File::open_to_append(const Path& path) {
+    const int opened = ::open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (opened < 0) fail("write", path);
+    return {path, opened};
+}
+
+void File::overwrite(const Path& path, std::string_view bytes) {
+    const int opened = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    if (opened < 0) fail("write", path);
+    File(path, opened).write(bytes);
+}
+
+File::~File() {
+    if (handle_ != no_handle) close(descriptor(handle_));
+}
+
+std::uint64_t File::size() const {
+    return static_cast<std::uint64_t>(status_of(handle_, path_).st_size);
+}
+
+std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
+    if (offset > static_cast<std::uint64_t>(std::numeric_limits<off_t>::max() / 2)) return 0;
+    std::size_t filled = 0;
+    while (filled < buffer.size()) {
+        const auto got = pread(descriptor(handle_), buffer.data() + filled, buffer.size() - filled,
+                               static_cast<off_t>(offset + filled));
+        if (got == 0) break;
+        if (got < 0 && errno != EINTR) fail("read", path_);
+        if (got > 0) filled += static_cast<std::size_t>(got);
+    }
+    return filled;
+}
+
+void File::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const auto written = ::write(descriptor(handle_), bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) fail("write", path_);
+        if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+}
+
+void File::clear() {
+    if (ftruncate(descriptor(handle_), 0) != 0) fail("write", path_);
+}
+
+void File::start_flush() {
+    sync_file_range(descriptor(handle_), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void File::flush() {
+    if (fsync(descriptor(handle_)) != 0 && errno != EINVAL) fail("write", path_);
+}
+
+bool File::try_lock() {
+    if (flock(descriptor(handle_), LOCK_EX | LOCK_NB) == 0) return true;
+    // Some cluster file systems are mounted without locks. Working unlocked there beats not working.
+    locks_work_ = errno != ENOSYS && errno != ENOLCK && errno != EOPNOTSUPP;
+    if (!locks_work_) return true;
+    if (errno != EWOULDBLOCK && errno != EINTR) fail("lock", path_);
+    return false;
+}
 
 bool is_executable(const Path& path) {
     return is_file(path) && access(path.c_str(), X_OK) == 0;
@@ -37,7 +138,7 @@ FileStamp stamp_of(const Path& path) {
 }
 
 void move_path(const Path& from, const Path& to) {
-    if (std::rename(from.c_str(), to.c_str()) != 0) throw file_error("write", to, {errno, std::generic_category()});
+    if (std::rename(from.c_str(), to.c_str()) != 0) fail("write", to);
 }
 
 void copy_regular_file(const Path& from, const Path& to) {

@@ -44,6 +44,11 @@ std::string Surroundings::shorten(const Path& path) const {
     return !on_windows && prefix.size() > 2 && text.starts_with(prefix) ? "~/" + text.substr(prefix.size()) : text;
 }
 
+Path Surroundings::data_folder() const {
+    const Path chosen = variables.get(on_windows ? "LOCALAPPDATA" : "XDG_DATA_HOME");
+    return chosen.is_absolute() ? chosen : below(home(), on_windows ? "AppData/Local" : ".local/share");
+}
+
 std::string host_architecture() {
 #if defined(__aarch64__) || defined(_M_ARM64)
     return "aarch64";

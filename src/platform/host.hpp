@@ -16,6 +16,7 @@ struct Surroundings {
     // These throw when there is none.
     const Path& working_folder() const;
     Path home() const;
+    Path data_folder() const;  // where this system keeps a user's application data
 
     Path absolute(const Path& path) const;
     // For messages: the home folder is written as ~.
@@ -32,9 +33,6 @@ void use_utf8_paths();
 std::string host_architecture();
 // Such as linux-x86_64.
 std::string host_platform();
-
-// Where this system keeps a user's application data.
-Path user_data_folder(const Surroundings& surroundings);
 
 // Names the machine or container within which a process's number is unique.
 std::string process_scope();

@@ -40,11 +40,6 @@ Surroundings start_process(int argc, char** argv) {
     return surroundings;
 }
 
-Path user_data_folder(const Surroundings& surroundings) {
-    const Path chosen = surroundings.variables.get("XDG_DATA_HOME");
-    return chosen.is_absolute() ? chosen : surroundings.home() / ".local/share";
-}
-
 std::string process_scope() {
     std::array<char, HOST_NAME_MAX + 1> host{};
     gethostname(host.data(), host.size() - 1);

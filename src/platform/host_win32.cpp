@@ -54,11 +54,6 @@ Surroundings start_process(int /*argc*/, char** /*argv*/) {
     return surroundings;
 }
 
-Path user_data_folder(const Surroundings& surroundings) {
-    const Path chosen = surroundings.variables.get("LOCALAPPDATA");
-    return chosen.is_absolute() ? chosen : below(surroundings.home(), "AppData/Local");
-}
-
 std::string process_scope() {
     return filled_text([](wchar_t* text, DWORD size) { return GetComputerNameW(text, &size); });
 }

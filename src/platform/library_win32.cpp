@@ -1,4 +1,4 @@
-#include "platform/file.hpp"
+#include "platform/files.hpp"
 #include "platform/library.hpp"
 #include "platform/win32.hpp"
 

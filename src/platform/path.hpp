@@ -2,6 +2,7 @@
 
 #include <boost/filesystem/path.hpp>
 
+#include "platform/system.hpp"
 #include "util/text.hpp"
 
 namespace cudaenv {

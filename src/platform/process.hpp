@@ -3,7 +3,8 @@
 #include <chrono>
 #include <functional>
 
-#include "platform/variables.hpp"
+#include "platform/host.hpp"
+#include "util/value.hpp"
 
 namespace cudaenv {
 
@@ -23,6 +24,9 @@ struct Finished {
 
     bool succeeded() const { return how == How::exited && status == 0; }
 };
+
+// CUDAENV_TIMEOUT, in seconds, replaces `usual`.
+std::chrono::seconds time_limit(const Variables& variables, std::chrono::seconds usual);
 
 // Runs with no input, and ends the program and its children at the limit.
 Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder = {});
@@ -44,5 +48,19 @@ std::optional<Path> program_in(const Path& folder, const std::string& name, cons
 
 // The file name of the program that started this one, or nothing.
 std::string parent_program_name();
+
+// NVIDIA's libraries can crash or hang, so they are loaded only in a child: cudaenv runs one of its own hidden
+// commands, and that command answers with a JSON document.
+
+struct ChildAnswer {
+    std::optional<Value> value;
+    std::string problem;  // when there is no value: the child's error, or that it crashed or gave no answer in time
+};
+
+ChildAnswer ask_child(const Surroundings& surroundings, const Strings& arguments, const Variables& variables,
+                      std::chrono::seconds usual_limit);
+
+// The child's side: prints what `task` returns, or the error that it throws.
+int answer_parent(const std::function<Value()>& task);
 
 }  // namespace cudaenv

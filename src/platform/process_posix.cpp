@@ -10,7 +10,6 @@
 #include <thread>
 
 #include "platform/files.hpp"
-#include "platform/host.hpp"
 #include "platform/process.hpp"
 
 namespace cudaenv {

@@ -4,7 +4,6 @@
 
 #include "platform/command_line.hpp"
 #include "platform/files.hpp"
-#include "platform/host.hpp"
 #include "platform/process.hpp"
 
 namespace cudaenv {

@@ -4,7 +4,7 @@
 #include <cerrno>
 
 #include <fcntl.h>
-#include "platform/file.hpp"
+#include "platform/files.hpp"
 #include "platform/host.hpp"
 #include "platform/terminal.hpp"
 

@@ -2,10 +2,6 @@
 
 namespace cudaenv {
 
-bool Variables::NameOrder::operator()(std::string_view left, std::string_view right) const {
-    return on_windows ? lower(left) < lower(right) : left < right;
-}
-
 std::optional<std::string> Variables::find(std::string_view name) const {
     const auto found = values_.find(name);
     if (found == values_.end()) return std::nullopt;

@@ -9,11 +9,7 @@ namespace cudaenv {
 // A set of environment variables. Names ignore letter case where the system does.
 class Variables {
 public:
-    struct NameOrder {
-        using is_transparent = void;
-        bool operator()(std::string_view left, std::string_view right) const;
-    };
-    using Map = std::map<std::string, std::string, NameOrder>;
+    using Map = std::map<std::string, std::string, std::conditional_t<on_windows, IgnoringCase, std::less<>>>;
 
     Variables() = default;
     explicit Variables(Map values) : values_(std::move(values)) {}

@@ -1,4 +1,4 @@
-#include "platform/file.hpp"
+#include "platform/files.hpp"
 #include "platform/win32.hpp"
 #include "platform/windows_registry.hpp"
 

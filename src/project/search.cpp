@@ -89,7 +89,7 @@ void add_usual_names(const Path& folder, std::vector<FolderEntry>& entries) {
                "README.md docker requirements env src csrc",
                ' ')) {
         if (is_present(folder / name) && std::ranges::count(entries, name, &FolderEntry::name) == 0)
-            entries.push_back({name, is_folder(folder / name) && !is_link(folder / name)});
+            entries.push_back({name, is_real_folder(folder / name)});
     }
 }
 

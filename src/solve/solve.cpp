@@ -2,8 +2,8 @@
 
 #include "core/applied.hpp"
 #include "core/selection.hpp"
-#include "discover/binary_platform.hpp"
 #include "discover/layout.hpp"
+#include "discover/recognise.hpp"
 #include "inspect/inspect.hpp"
 #include "platform/files.hpp"
 #include "solve/frameworks.hpp"

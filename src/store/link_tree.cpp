@@ -117,7 +117,7 @@ void clear_way(const LinkTree& tree, const Inventory& inventory, const Path& fol
         const Path path = folder / name;
         const bool wanted_folder = leads_to_entry(tree.links, place) || leads_to_entry(tree.texts, place);
         const bool wanted_entry = tree.links.contains(place) || tree.texts.contains(place);
-        if (is_folder(path) && !is_link(path)) {
+        if (is_real_folder(path)) {
             const bool was_empty = list_folder(path).empty();
             clear_way(tree, inventory, path, place + "/", obstacles);
             if (!wanted_folder && (wanted_entry || !was_empty) && list_folder(path).empty()) remove_tree(path);

@@ -27,7 +27,7 @@ void merge_below(const Path& from, const Path& into, const Path& root, Paths& li
     for (const auto& name : list_folder(from)) {
         const Path source = from / name;
         const Path target = into / name;
-        if (is_folder(source) && !is_link(source)) {
+        if (is_real_folder(source)) {
             if (is_link(target) && (!is_folder(target) || !is_within(real_path(target), root))) remove_tree(target);
             merge_below(source, target, root, links);
         } else if (!is_present(target)) {

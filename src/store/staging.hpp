@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-#include "platform/file.hpp"
+#include "platform/files.hpp"
 #include "store/store.hpp"
 
 namespace cudaenv {

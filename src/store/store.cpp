@@ -10,7 +10,7 @@ Store user_store(const Surroundings& surroundings) {
     // A shim belongs to the store that it lies in, also where no variable says so, as under cron.
     const Path folder = surroundings.program.parent_path();
     if (root.empty() && name_of(folder) == for_this_processor("shims")) root = folder.parent_path();
-    if (root.empty()) root = user_data_folder(surroundings) / "cudaenv";
+    if (root.empty()) root = surroundings.data_folder() / "cudaenv";
     root = surroundings.absolute(root);
     try {
         require_usable_path(root);

@@ -67,7 +67,7 @@ void remove_orphaned_views(const Store& store, const Catalog& catalog) {
 void finish_additions(const Path& tree) {
     for (const bool replaces : {false, true}) {
         const Path additions = tree / (replaces ? replacements_folder : additions_folder);
-        if (!is_folder(additions) || is_link(additions)) continue;
+        if (!is_real_folder(additions)) continue;
         // New files come first, so that a link never leads to one that is still on its way.
         merge_tree(additions, tree);
         const auto is_plain_file = [](const Path& path) { return is_file(path) && !is_link(path); };
@@ -255,7 +255,7 @@ void Transaction::join_tree(const Path& root, const Path& staged, bool replaces)
     std::erase_if(in_the_way, [&](const std::string& place) {
         const Path link = below(root, place);
         const bool leads_inside = is_folder(link) && is_within(real_path(link), real_path(root));
-        return !is_link(link) || leads_inside || !is_folder(below(staged, place)) || is_link(below(staged, place));
+        return !is_link(link) || leads_inside || !is_real_folder(below(staged, place));
     });
     set_aside(store_, root, std::exchange(in_the_way, {}));
     for (const auto& place : places_in(staged)) {

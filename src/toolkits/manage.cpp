@@ -3,7 +3,6 @@
 #include "companions/builds.hpp"
 #include "core/applied.hpp"
 
-#include "companions/cudnn.hpp"
 #include "discover/recognise.hpp"
 #include "discover/search.hpp"
 #include "platform/files.hpp"

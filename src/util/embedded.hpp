@@ -1,7 +1,8 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+
+#include "util/error.hpp"
 
 namespace cudaenv {
 
@@ -17,6 +18,11 @@ std::span<const EmbeddedFile> embedded_files();
 const char* build_id();
 
 // `path` is relative to the root of the source tree.
-std::string_view embedded_file(std::string_view path);
+inline std::string_view embedded_file(std::string_view path) {
+    for (const auto& file : embedded_files()) {
+        if (file.path == path) return file.content;
+    }
+    throw Error(fmt::format("this build lacks {}", path));
+}
 
 }  // namespace cudaenv

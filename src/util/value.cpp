@@ -59,14 +59,6 @@ const Value& Value::required(std::string_view key) const {
     return (*this)[key];
 }
 
-const std::string& Value::text(std::string_view key) const {
-    return required(key).as_text();
-}
-
-std::int64_t Value::number(std::string_view key) const {
-    return required(key).as_number();
-}
-
 std::string Value::text_or(std::string_view key, std::string_view fallback) const {
     return has(key) ? text(key) : std::string(fallback);
 }

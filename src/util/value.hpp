@@ -43,8 +43,8 @@ public:
     bool as_flag() const;
     std::int64_t as_number() const;
     const std::string& as_text() const;
-    const std::string& text(std::string_view key) const;
-    std::int64_t number(std::string_view key) const;
+    const std::string& text(std::string_view key) const { return required(key).as_text(); }
+    std::int64_t number(std::string_view key) const { return required(key).as_number(); }
     std::string text_or(std::string_view key, std::string_view fallback = {}) const;
     bool flag(std::string_view key) const { return has(key) && (*this)[key].as_flag(); }
     Strings texts(std::string_view key) const;

@@ -6,10 +6,7 @@
 #include "install/conda/manager.hpp"
 #include "install/toolkit_tree.hpp"
 #include "platform/files.hpp"
-#include "select/activation.hpp"
 #include "select/build_settings.hpp"
-#include "store/staging.hpp"
-#include "store/transaction.hpp"
 #include "toolkits/registration.hpp"
 
 namespace cudaenv {
@@ -137,28 +134,24 @@ Path claim_compiler_folder(const Store& store, const Version& version) {
 }  // namespace
 
 Toolkit install_conda_toolkit(Context& context, const CondaPlan& plan, const Reporter& reporter) {
-    auto toolkit = own_toolkit(context, context.catalog(), plan);
-    const CondaPackages missing = toolkit ? missing_in(toolkit->root, plan) : plan.toolkit->packages;
+    const auto earlier = own_toolkit(context, context.catalog(), plan);
+    const CondaPackages missing = earlier ? missing_in(earlier->root, plan) : plan.toolkit->packages;
     if (missing.empty()) {
-        reporter.say(fmt::format("CUDA {} is already installed", toolkit->name));
-        return *toolkit;
+        reporter.say(fmt::format("CUDA {} is already installed", earlier->name));
+        return *earlier;
     }
     download_first(context, plan, missing);
-    {
-        Transaction transaction(context.store());
-        toolkit = own_toolkit(context, transaction.catalog(), plan);
-        if (!toolkit)
-            toolkit = create_toolkit(context, plan, transaction, reporter);
-        else if (!missing_in(toolkit->root, plan).empty())
-            toolkit = complete_toolkit(context, plan, toolkit->root, transaction, reporter);
-        transaction.commit();
-    }
-    refresh_derived_files(context, [&](const Toolkit& other) { return other.root == toolkit->root; });
-    reporter.say(say_installed(context, *toolkit));
-    if (toolkit->name != toolkit->version.text())
+    Toolkit toolkit = change_toolkit(context, [&](Transaction& transaction) {
+        const auto own = own_toolkit(context, transaction.catalog(), plan);
+        if (!own) return create_toolkit(context, plan, transaction, reporter);
+        return missing_in(own->root, plan).empty() ? *own
+                                                   : complete_toolkit(context, plan, own->root, transaction, reporter);
+    });
+    reporter.say(say_installed(context, toolkit));
+    if (toolkit.name != toolkit.version.text())
         reporter.say(
-            fmt::format("Another CUDA {} is registered, so select this one as {}", toolkit->version, toolkit->name));
-    return *toolkit;
+            fmt::format("Another CUDA {} is registered, so select this one as {}", toolkit.version, toolkit.name));
+    return toolkit;
 }
 
 Companion install_conda_companion(Context& context, const CondaPlan& plan, const Companion& wanted,
