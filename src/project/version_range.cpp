@@ -1,5 +1,7 @@
 #include "project/version_range.hpp"
 
+#include <utility>
+
 namespace cudaenv {
 namespace {
 

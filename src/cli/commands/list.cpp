@@ -1,3 +1,4 @@
+#include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/applied.hpp"
 #include "core/selection.hpp"
