@@ -72,7 +72,7 @@ public:
         read(document, "project.dependencies project.optional-dependencies.* dependency-groups.*", {});
         read(document, "build-system.requires tool.uv.sources", {Kind::constraint});
         read(tool, "poetry.dependencies poetry.group.*.dependencies pdm.dev-dependencies.*", {});
-        read(tool, "poetry.dev-dependencies uv.dev-dependencies", {.group = "dev"});
+        read(tool, "poetry.dev-dependencies uv.dev-dependencies hatch.envs.default.dependencies", {.group = "dev"});
         read(tool, "pdm.resolution.overrides", {Kind::replacement});
         read(tool["setuptools"]["dynamic"], "dependencies.file optional-dependencies.*.file", {Kind::include});
         // The settings of uv.toml and pixi.toml stand at the top.
