@@ -104,7 +104,8 @@ void Resolution::add_lines() {
         // As for an image with CUDA 11.7, and a release that has builds for 10.2, 11.3 and 11.6: the nearest will do.
         const Version wanted = line->range.first_named().first(2);
         if (line != strongest_cuda || wanted.size() < 2 || !line->range.has_ceiling() || line->has_marker() ||
-            line->statement.kind == Statement::Kind::architecture || !line->needs_package)
+            line->statement.kind == Statement::Kind::architecture || !line->needs_package ||
+            packages[index_of(cuda_package)].meeting(*line).none())
             continue;
         for (std::uint32_t distance = 1; distance < 10; ++distance) {
             const Version lowest{wanted[0], wanted[1] - std::min(distance, wanted[1])};

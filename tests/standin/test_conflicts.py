@@ -262,3 +262,9 @@ def test_an_old_release_is_not_taken_because_less_is_known_against_it(machine):
 def test_the_pythons_that_are_shown_are_those_that_the_project_allows_too(machine):
     project(machine, {"pyproject.toml": "[project]\nrequires-python = '>=3.11'\ndependencies = ['torch==2.4.0']"})
     assert machine.json("match")["python"] == "3.11 or 3.12"
+
+
+def test_a_cuda_that_is_not_known_is_not_taken_for_the_nearest(machine):
+    project(machine, {"Dockerfile": "FROM nvidia/cuda:10.8.0-devel", "k.cu": ""})
+    report = machine.json("match", status=1)
+    assert report["choice"] is None and "does not know nvidia/cuda:10.8.0-devel" in report["guesses"][0]
