@@ -83,6 +83,7 @@ bool Environment::brings_own_cuda() const {
 }
 
 Environment environment_at(const Path& path) {
+    if (path.empty()) return {};
     if (!is_folder(path)) {
         const std::string name = lower(name_of(path));
         if (!matches_any({"python", "python*.exe", "python2*", "python3*"}, name) || name.ends_with(".dll")) return {};
