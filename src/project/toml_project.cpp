@@ -22,8 +22,7 @@ std::string marker_in(const Value& details) {
         if (details.has(key)) parts.push_back(key + " " + text_of(details[key]));
     }
     Strings pythons;
-    for (const auto& alternative : split(text_of(details["python"]), '|')) {
-        const VersionRange python = parse_loose_range(alternative).value_or(VersionRange());
+    for (const auto& python : parse_loose_range(text_of(details["python"])).value_or(VersionRange()).alternatives()) {
         Strings tests;
         for (const auto& clause : python.clauses)
             tests.push_back(fmt::format("python_full_version {} '{}{}'", clause.comparison, clause.version,

@@ -11,6 +11,9 @@ namespace {
 
 using Releases = std::set<Version, std::greater<>>;
 
+// For a need that may cause a warning, but no refusal.
+constexpr Rank in_doubt{Authority::install_file, Rank::Topic::doubtful};
+
 void refuse_too_many(std::size_t count, const std::string& package) {
     if (count > most_candidates)
         throw Error(fmt::format("the project names too many versions of {} to compare", package));
@@ -85,21 +88,20 @@ private:
         const Rows known = dependent_rows(knowledge_, line.package);
         const auto ends = std::ranges::minmax(known, {}, [](const Value* row) { return version_in(*row, "from"); });
         const std::string& framework = line.framework->text("name");
-        const Rank doubtful{Authority::install_file, Rank::Topic::doubtful};
         // conda has builds that pip has not.
-        const Rank sure = line.statement.from_conda ? doubtful : Rank();
+        const Rank sure = line.statement.from_conda ? in_doubt : Rank();
         Releases releases = releases_to_try(line.package, known);
         releases.insert({{last_release}, {0}});
         PackageOptions package{.name = line.package, .candidates = {{}}, .named_by = line.statement};
         for (const auto& release : releases) {
             Candidate& candidate = package.candidates.emplace_back(Candidate{release, first_covering(known, release)});
             if (const Value* row = candidate.row) {
-                candidate.needs = {{framework, framework_range(*row), is_doubtful(*row) ? doubtful : sure}};
+                candidate.needs = {{framework, framework_range(*row), is_doubtful(*row) ? in_doubt : sure}};
                 add_wheel_cuda(line, candidate);
             } else if (release > version_in(*ends.max, "from")) {
                 candidate.needs = {{framework, between(framework_range(*ends.max).first_named(), {}), sure}};
             } else if (release < version_in(*ends.min, "from")) {
-                candidate.needs = {{framework, between({}, framework_range(*ends.min).first_named()), doubtful}};
+                candidate.needs = {{framework, between({}, framework_range(*ends.min).first_named()), in_doubt}};
             }
         }
         std::stable_partition(package.candidates.begin() + 1, package.candidates.end(),
@@ -201,7 +203,7 @@ private:
             return row->flag("python_2") ? range.or_else(whole_series({2, 7})) : range;
         };
         const Version last = version_in(*row, "last_python");
-        const Rank sure = is_doubtful(*row) ? Rank{Authority::install_file, Rank::Topic::doubtful} : Rank();
+        const Rank sure = is_doubtful(*row) ? in_doubt : Rank();
         build.needs.push_back({python_package, up_to(last), std::max(rank, sure)});
         // conda sometimes adds a build for the next Python.
         if (package.named_by.from_conda && !last.empty())

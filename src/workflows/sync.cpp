@@ -220,12 +220,12 @@ ProjectDecision decide_folder(const Context& context, const std::string& folder,
     return decided;
 }
 
-Error nothing_to_go_on(const Context& context, const ProjectDecision& project, const Driver& driver) {
+Error nothing_to_go_on(const Context& context, const ProjectDecision& project) {
     if (!project.decision.compiles && !project.decision.evidence.empty()) {
         return Error(fmt::format("{} asks for builds that use no CUDA", project.folder),
                      {by_hand("to use a GPU, ask for a CUDA build in " + project.decision.evidence.front().place())});
     }
-    Driver as_if_ready = driver;
+    Driver as_if_ready = project.question.driver;
     as_if_ready.state = Driver::State::ready;
     Version newest;
     for (const auto& series : known_series(context.knowledge())) {
@@ -244,7 +244,7 @@ Error nothing_to_go_on(const Context& context, const ProjectDecision& project, c
 SyncPlan plan_sync(const Context& context, const ProjectDecision& project, const SyncOptions& options,
                    const Reporter& reporter) {
     const Decision& decision = project.decision;
-    if (decision.cuda.empty() && !project.pinned) throw nothing_to_go_on(context, project, project.question.driver);
+    if (decision.cuda.empty() && !project.pinned) throw nothing_to_go_on(context, project);
     for (const auto& problem : decision.problems) {
         if (problem.severity == Severity::error && !project.pinned)
             throw Error(problem, exit_status::failed).within("nothing has been changed");

@@ -19,7 +19,7 @@ ProjectDecision decide_folder(const Context& context, const std::string& folder,
                               const Reporter& reporter);
 
 // For a folder whose files name no CUDA.
-Error nothing_to_go_on(const Context& context, const ProjectDecision& project, const Driver& driver);
+Error nothing_to_go_on(const Context& context, const ProjectDecision& project);
 
 struct SyncOptions : InstallOptions {
     bool for_another_machine = false;  // the question's driver was described, and is not this machine's

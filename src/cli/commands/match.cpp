@@ -102,7 +102,7 @@ int match(Context& context, const Arguments& arguments) {
         print_for_people(decision, reports, is_project, arguments);
     }
     for (const auto& problem : decision.problems) warn(problem);
-    if (is_project && decision.cuda.empty()) throw nothing_to_go_on(context, project, question.driver);
+    if (is_project && decision.cuda.empty()) throw nothing_to_go_on(context, project);
     return exit_status::done;
 }
 
