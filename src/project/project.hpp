@@ -1,6 +1,7 @@
 #pragma once
 
-#include "project/readers.hpp"
+#include "project/program.hpp"
+#include "project/recipe.hpp"
 
 namespace cudaenv {
 
@@ -20,6 +21,10 @@ struct Project {
     Path folder;                     // empty when it is only some requirements, or files of them
     std::vector<ProjectFile> files;  // the strongest first
     Problems unread;
+    Recipe recipe;
+    Program program;
+    Paths absent_submodules;  // those that .gitmodules names, and that are still empty
+    std::string date;         // the day on which its install files last changed, as 2023-10-17; empty when not known
 
     // As a message names it.
     std::string name_of_file(const Path& file) const;

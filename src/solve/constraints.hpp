@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/driver.hpp"
+#include "python/environment.hpp"
 #include "python/index.hpp"
 #include "solve/meaning.hpp"
 
@@ -14,6 +15,12 @@ struct Question {
     std::string platform;                 // such as linux-sbsa; empty for this machine's
     std::optional<Statement> pin;         // `cuda-version=X`, which outranks every file. With no file, it was typed
     std::shared_ptr<PackageIndex> index;  // for a release that the tables lack; without it, nothing is asked
+
+    Statements with;                  // the user's word on Python and on frameworks, which outranks every file
+    std::string as_of;                // a day, or "now", in place of the project's date
+    Environment environment;          // the active one, or the one that --for names; may be empty
+    bool is_for_environment = false;  // what it holds outranks the project, and does not only settle what is open
+    std::vector<Version> registered;  // the toolkits that can build, which are preferred where any CUDA will do
 
     const System& system() const { return system_of(platform); }
 };

@@ -39,6 +39,30 @@ struct CitedLine {
     bool operator==(const CitedLine&) const = default;
 };
 
+// A framework, or a package that must be of the same build.
+struct ChosenPackage {
+    enum class Source { pip, conda, environment };
+    std::string name;         // pip's
+    std::string version;      // as pip will show it: 1.9.0+cu111, or 2.4.0 from the user's index
+    std::string requirement;  // gets exactly that, such as jax[cuda12]==0.4.30
+    std::string index;        // the address of its maker's index, up to the build's folder; empty for the user's
+    std::string framework;    // as registry/ calls it
+    Source source = Source::pip;
+};
+
+// What a Python environment needs for a decision.
+struct PythonNeeds {
+    std::vector<Version> pythons;  // all that the project and the packages allow, best first
+    std::vector<ChosenPackage> packages;
+    Strings ceilings;     // requirements that keep the packages working, such as numpy<2
+    Strings build_tools;  // requirements that must be there before anything is compiled
+    Strings compiled;     // the names of the project's requirements that are built against the framework
+    std::map<std::string, std::string> wheel_pages;  // by package: where its makers have wheels for this build
+    Strings idle;          // the names of frameworks' packages that the project asks for, and never imports
+    std::string released;  // the day on which the latest of `packages` came out; may be empty
+    bool is_open = false;  // nothing dates the project, so the newest releases were taken
+};
+
 struct Decision {
     Match match;     // the chosen releases, with all their builds that the project allows
     Version cuda;    // empty when there is nothing to go on
@@ -53,6 +77,10 @@ struct Decision {
     Strings groups;                  // the optional ones that were counted in
     Problems problems;               // with the machine, and doubts about the packages
     std::vector<CitedLine> evidence;
+    PythonNeeds needs;
+    Strings architectures;      // what to build for, as TORCH_CUDA_ARCH_LIST has them; empty when no GPU is known
+    bool has_own_nvcc = false;  // its conda or pixi environment brings one
+    Strings way_out;            // when it cannot run: the values of --with for the nearest answer that can
 
     bool can_run() const { return !cuda.empty() && !holds_error(problems); }
     bool needs_toolkit() const { return compiles || needs_libraries; }
