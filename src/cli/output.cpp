@@ -44,7 +44,8 @@ Reporter terminal_reporter(bool as_json) {
             .fail = print_error,
             .show_table = as_json ? [](const std::vector<Strings>&) {} : print_table,
             .confirm = ask_on_terminal,
-            .start_bar = start_progress};
+            .start_bar = start_progress,
+            .can_ask = is_terminal(Stream::input) && is_terminal(Stream::messages)};
 }
 
 void print_json(const Value& document) {

@@ -16,9 +16,16 @@ struct Step {
     bool needs_toolkit = false;
     std::string folder;  // from the project's
     Settings variables;
+    bool needs_pip_settings = false;
 
+    enum class Makes { nothing, uv, environment } makes = Makes::nothing;
     Paths inputs;  // when one of these changes, the step is to be done again
 };
 using Steps = std::vector<Step>;
+
+// The step as one command that works in any shell, with `cudaenv exec` before it where that is needed. `selection` is
+// what `exec` must be told for the project's pin to count.
+Strings command_of(const Step& step, const Strings& selection);
+std::string as_typed(const Strings& words);
 
 }  // namespace cudaenv

@@ -34,6 +34,11 @@ std::string host_architecture();
 // Such as linux-x86_64.
 std::string host_platform();
 
+// In bytes: the machine's, or less where a container or a cluster's job has a limit.
+std::uint64_t usable_memory();
+// For this process and its children.
+void enter_folder(const Path& folder);
+
 // Names the machine or container within which a process's number is unique.
 std::string process_scope();
 std::uint32_t own_process_number();

@@ -46,6 +46,19 @@ std::string process_scope() {
     return host.data() + read_link("/proc/self/ns/pid").string();
 }
 
+std::uint64_t usable_memory() {
+    auto bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+    const auto first_line = [](const Path& file) { return std::string(before(read_file(file).value_or(""), "\n")); };
+    for (Path group = "/" + std::string(after(first_line("/proc/self/cgroup"), "0::/")); !group.empty();
+         group = group.parent_path())
+        bytes = std::min(bytes, parse_number(first_line("/sys/fs/cgroup" / group / "memory.max")).value_or(bytes));
+    return bytes;
+}
+
+void enter_folder(const Path& folder) {
+    if (chdir(folder.c_str()) != 0) throw file_error("enter", folder, {errno, std::generic_category()});
+}
+
 std::uint32_t own_process_number() {
     return static_cast<std::uint32_t>(getpid());
 }

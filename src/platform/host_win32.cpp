@@ -58,6 +58,16 @@ std::string process_scope() {
     return filled_text([](wchar_t* text, DWORD size) { return GetComputerNameW(text, &size); });
 }
 
+std::uint64_t usable_memory() {
+    MEMORYSTATUSEX status{.dwLength = sizeof(MEMORYSTATUSEX)};
+    GlobalMemoryStatusEx(&status);
+    return status.ullTotalPhys;
+}
+
+void enter_folder(const Path& folder) {
+    if (SetCurrentDirectoryW(folder.c_str()) == 0) throw file_error("enter", folder, last_error());
+}
+
 std::uint32_t own_process_number() {
     return GetCurrentProcessId();
 }

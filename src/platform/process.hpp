@@ -28,8 +28,10 @@ struct Finished {
 // CUDAENV_TIMEOUT, in seconds, replaces `usual`.
 std::chrono::seconds time_limit(const Variables& variables, std::chrono::seconds usual);
 
-// Runs with no input, and ends the program and its children at the limit.
-Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder = {});
+// Runs with no input, and ends the program and its children at the limit. `listen` gets all output as it comes.
+using Listener = std::function<void(std::string_view)>;
+Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder = {},
+                      const Listener& listen = {});
 
 // Runs on this process's own streams, and returns the status that a shell would report.
 int run_attached(const Launch& launch);

@@ -86,7 +86,7 @@ int shell_status(int raw) {
 }
 
 // Waits a moment for output. False when none came.
-bool collect(const Pipe& pipe, std::string& output) {
+bool collect(const Pipe& pipe, std::string& output, const Listener& listen) {
     pollfd waiting{pipe.reading(), POLLIN, 0};
     if (poll(&waiting, 1, 20) <= 0) return false;
     std::array<char, 16384> buffer{};
@@ -95,13 +95,15 @@ bool collect(const Pipe& pipe, std::string& output) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
         return false;
     }
-    if (output.size() < most_captured_output) output.append(buffer.data(), static_cast<std::size_t>(got));
+    const std::string_view piece(buffer.data(), static_cast<std::size_t>(got));
+    if (listen) listen(piece);
+    if (output.size() < most_captured_output) output += piece;
     return true;
 }
 
 }  // namespace
 
-Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder) {
+Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder, const Listener& listen) {
     const Prepared prepared(launch);
     Pipe pipe;
     const pid_t child = fork_for(launch.program);
@@ -119,7 +121,7 @@ Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Pa
     Finished finished;
     const auto deadline = Clock::now() + limit;
     int raw = 0;
-    while (collect(pipe, finished.output) || waitpid(child, &raw, WNOHANG) == 0) {
+    while (collect(pipe, finished.output, listen) || waitpid(child, &raw, WNOHANG) == 0) {
         if (Clock::now() < deadline && !was_interrupted()) continue;
         // It is not waited for: a process that is stuck inside a driver may never end.
         kill(-child, SIGKILL);
@@ -127,7 +129,7 @@ Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Pa
         finished.how = Finished::How::timed_out;
         return finished;
     }
-    while (Clock::now() < deadline && collect(pipe, finished.output)) continue;
+    while (Clock::now() < deadline && collect(pipe, finished.output, listen)) continue;
     finished.how = WIFSIGNALED(raw) ? Finished::How::crashed : Finished::How::exited;
     finished.status = shell_status(raw);
     return finished;

@@ -94,18 +94,20 @@ int attach(const Start& start) {
 }
 
 // False when there is nothing to read now.
-bool collect(HANDLE pipe, std::string& output) {
+bool collect(HANDLE pipe, std::string& output, const Listener& listen) {
     DWORD waiting = 0;
     if (PeekNamedPipe(pipe, nullptr, 0, nullptr, &waiting, nullptr) == 0 || waiting == 0) return false;
     std::string piece(waiting, '\0');
     ReadFile(pipe, piece.data(), waiting, &waiting, nullptr);
-    if (output.size() < most_captured_output) output.append(piece, 0, waiting);
+    piece.resize(waiting);
+    if (listen) listen(piece);
+    if (output.size() < most_captured_output) output += piece;
     return true;
 }
 
 }  // namespace
 
-Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder) {
+Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder, const Listener& listen) {
     SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
     STARTUPINFOW streams{};
     HANDLE reading_end = nullptr;
@@ -127,13 +129,13 @@ Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Pa
     }
     Finished finished;
     const auto deadline = std::chrono::steady_clock::now() + limit;
-    while (collect(reading.get(), finished.output) || !child->ends_within(10)) {
+    while (collect(reading.get(), finished.output, listen) || !child->ends_within(10)) {
         throw_if_interrupted();
         if (std::chrono::steady_clock::now() < deadline) continue;
         finished.how = Finished::How::timed_out;
         return finished;
     }
-    collect(reading.get(), finished.output);
+    collect(reading.get(), finished.output, listen);
     constexpr DWORD first_exception_code = 0xC0000000;
     finished.how = child->status() >= first_exception_code ? Finished::How::crashed : Finished::How::exited;
     finished.status = static_cast<int>(child->status());

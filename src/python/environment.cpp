@@ -63,12 +63,20 @@ std::vector<Value> Environment::frameworks(const Knowledge& knowledge) const {
     return rows;
 }
 
-Version Environment::version_of(const std::string& package) const {
+std::string Environment::whole_version_of(const std::string& package) const {
     for (const auto& folder : site_packages) {
         const Paths records = find_paths(folder, replace_all(package, "-", "_") + "-*.dist-info");
-        if (!records.empty()) return Version::leading(after(name_of(records.back()), "-"));
+        if (!records.empty()) return std::string(before(after(name_of(records.back()), "-"), ".dist-info"));
     }
     return {};
+}
+
+Version Environment::python() const {
+    const Paths of_conda = find_paths(prefix, "conda-meta/python-*.*.*-*.json");
+    for (const auto& record : of_conda) {
+        if (const Version named = Version::leading(after(name_of(record), "-")); !named.empty()) return named.first(2);
+    }
+    return python_version_of(*this);
 }
 
 // A stray nvidia-nccl or nvidia-ml-py is no CUDA.

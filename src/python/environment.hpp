@@ -16,7 +16,11 @@ struct Environment {
     // The rows of python_package that are installed.
     std::vector<Value> frameworks(const Knowledge& knowledge) const;
     // Empty when pip has no record of that package.
-    Version version_of(const std::string& package) const;
+    Version version_of(const std::string& package) const { return Version::leading(whole_version_of(package)); }
+    // The same with its build, such as 2.4.0+cu121.
+    std::string whole_version_of(const std::string& package) const;
+    // Its major.minor; empty when the files do not say.
+    Version python() const;
 
     // Whether CUDA's libraries have come into it with wheels, or with those or conda's packages. These are quick
     // enough for the shim. Whether they are all that a package needs is for inspect_path() to say.

@@ -2,7 +2,8 @@
 
 #include <chrono>
 
-#include "platform/host.hpp"
+#include "core/version.hpp"
+#include "platform/process.hpp"
 #include "util/value.hpp"
 
 namespace cudaenv {
@@ -10,6 +11,7 @@ namespace cudaenv {
 // What uv would install.
 struct Resolved {
     std::map<std::string, std::string> versions;  // by package; empty when it failed
+    std::map<std::string, std::string> days;      // on which they were uploaded, where the index says
     std::string failure;
     bool is_unsatisfiable = false;  // uv reached the index, so another question may have an answer
 };
@@ -18,13 +20,19 @@ struct Resolved {
 // runs.
 class PackageIndex {
 public:
-    // `folder` is where it works and keeps answers.
-    PackageIndex(Variables variables, Path folder, std::optional<Path> home)
-        : variables_(std::move(variables)), folder_(std::move(folder)), home_(std::move(home)) {}
+    static constexpr std::chrono::seconds usual_limit{20};
 
-    // As for Linux on that processor. All questions together have one short time limit.
+    // `folder` is where it works and keeps answers. All questions together have one time limit.
+    PackageIndex(const Surroundings& surroundings, const Path& own_uv, Path folder,
+                 std::chrono::seconds limit = usual_limit);
+
+    // As for Linux on that processor.
     Resolved resolve(const Strings& requirements, const std::string& python, const std::string& processor,
-                     const Strings& options = {});
+                     Strings options = {});
+    // Of each requirement alone, the first release that has a wheel for that Python on this machine.
+    Resolved oldest_wheels(const Strings& requirements, const std::string& python);
+    // Each major.minor that uv finds on this machine.
+    std::vector<Version> installed_pythons();
 
     // What `remember` was given for that question and this index; null for nothing.
     Value recall(const std::string& question) const;
@@ -33,13 +41,21 @@ public:
     void forget_all() const;
 
 private:
-    // The user's, with pip's settings in the names that uv reads.
+    struct Compiled {
+        Strings lines;
+        std::string failure;
+        bool is_unsatisfiable = false;
+    };
+    Compiled compile(const Strings& requirements, const std::string& python, const Strings& options, const char* output);
+    Finished run_uv(const Strings& arguments);
     Variables variables_for_uv() const;
     Path file_for(const std::string& question) const;
 
     Variables variables_;
+    Path uv_;
     Path folder_;
     std::optional<Path> home_;
+    std::chrono::seconds limit_;
     std::optional<std::chrono::steady_clock::time_point> deadline_;
     std::string lasting_failure_;
 };

@@ -28,6 +28,8 @@ struct Store {
     Path compilers() const { return root / for_this_processor("compilers"); }
     Path download_locks() const { return cache() / "download-locks"; }
     Path index_cache() const { return cache() / "index"; }
+    Path sync_cache() const { return cache() / "sync"; }
+    Path own_uv() const { return root / for_this_processor("uv"); }
     Path selection_cache() const { return cache() / for_this_processor("selections"); }
 };
 

@@ -15,6 +15,7 @@ struct Reporter {
     std::function<void(const std::vector<Strings>& rows)> show_table;
     std::function<bool(const std::string& question)> confirm;              // false when there is nobody to ask
     std::function<Bar(std::string label, std::uint64_t total)> start_bar;  // a total of zero is not known
+    bool can_ask = false;
 
     void warn_of_each(const Problems& problems) const { std::ranges::for_each(problems, warn); }
 };

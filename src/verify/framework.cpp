@@ -3,13 +3,14 @@
 #include "knowledge/libraries.hpp"
 #include "platform/files.hpp"
 #include "util/embedded.hpp"
+#include "util/secrets.hpp"
 #include "verify/subject.hpp"
 
 namespace cudaenv {
 namespace {
 
 constexpr std::chrono::seconds framework_limit{600};
-constexpr const char* import_stage = "import";
+constexpr std::size_t longest_error = 300;
 constexpr const char* build_stage = "build";
 
 struct ProbeRun {
@@ -27,6 +28,7 @@ struct FrameworkCheck {
     Inspection inspection = inspect_environment(context.knowledge(), python, variables);
     TemporaryFolder scratch{"verify"};
     Driver driver = {.problem = {"--compile-only was given"}};
+    std::string last_output;
 
     void run() {
         // JAX would take three quarters of the GPU's memory, which others may be using.
@@ -34,19 +36,65 @@ struct FrameworkCheck {
         replace_file(scratch.path() / "probe.py", embedded_file("src/verify/probes/framework_probe.py"));
         replace_file(scratch.path() / "extension.cu", embedded_file("src/verify/probes/extension.cu"));
 
+        replace_file(scratch.path() / "import_probe.py", embedded_file("src/verify/probes/import_probe.py"), Durability::cached);
+
         Strings names;
         for (const auto& package : inspection.packages) {
-            if (package.facts.has("framework")) names.push_back(package.name);
+            if (is_asked_about(package.facts)) names.push_back(package.name);
         }
         const bool has_cuda = !names.empty();
-        if (!has_cuda && inspection.cpu_builds.empty())
+        for (const auto& facts : inspection.cpu_builds) {
+            if (names.empty() && is_asked_about(facts)) names.push_back(facts.text("name"));
+        }
+        if (names.empty() && !options.frameworks)
             throw Error(fmt::format("{} has no PyTorch, TensorFlow, JAX, CuPy or ONNX Runtime", python.prefix),
                         {by_running("cudaenv verify", "to check the toolkit alone")});
-        if (!has_cuda) names.push_back(inspection.cpu_builds.front().text("name"));
         check_the_driver();
         for (const auto& name : names) {
+            if (name == names.back()) leave_imports();
             if (check(name, has_cuda) && options.builds) build(name);
         }
+        if (names.empty()) check_imports_alone();
+        if (report.result() != Report::Result::failed && !options.imports.empty()) judge_imports();
+    }
+
+    // The probe is not written for Python 2.
+    bool is_asked_about(const Value& facts) const {
+        return facts.has("framework") &&
+               (!options.frameworks || (holds(*options.frameworks, facts.text("framework")) && python.python()[0] != 2));
+    }
+
+    // The next probe takes them.
+    void leave_imports() const {
+        std::string text;
+        for (const auto& import : options.imports) text += import.statement + "\n";
+        replace_file(scratch.path() / "imports.txt", text, Durability::cached);
+    }
+
+    void check_imports_alone() {
+        leave_imports();
+        last_output = run_captured({python.program, {"-B", "import_probe.py", "imports.txt", "failures"}, variables},
+                                   time_limit(variables, framework_limit), scratch.path()).output;
+        report.skip(stage_name::run, "cudaenv cannot compute with this project's packages");
+    }
+
+    void judge_imports() {
+        std::map<std::size_t, std::string> errors;
+        for (const auto& line : split_lines(read_file(scratch.path() / "failures").value_or(""))) {
+            if (!line.ends_with('}')) continue;
+            const Value answer = parse_json(line, "the probe's answer");
+            errors[static_cast<std::size_t>(answer.number("number"))] = answer.text("error");
+        }
+        Strings failed;
+        for (const auto& [number, error] : errors) {
+            const auto& [statement, place] = options.imports.at(number);
+            if (!error.empty()) failed.push_back(fmt::format("{}: `{}` fails: {}", place, excerpt(statement), excerpt(error, longest_error)));
+        }
+        if (failed.empty() && errors.size() < options.imports.size()) failed.emplace_back("Python ended before it had tried the project's imports");
+        if (failed.empty()) return report.pass(stage_name::project, fmt::format("its {} imports work", errors.size()));
+        Problems causes = options.explain(last_output);
+        std::erase_if(causes, [](const Problem& cause) { return cause.severity == Severity::note; });
+        report.fail(stage_name::project, {failed.front(), causes.empty() ? Fixes() : causes.front().fixes}, {failed.begin() + 1, failed.end()});
     }
 
     void check_the_driver() {
@@ -117,11 +165,12 @@ struct FrameworkCheck {
 
     bool check(const std::string& name, bool has_cuda) {
         const ProbeRun run = ask(name, driver.gpus.empty() ? "import" : "compute");
+        last_output = run.finished.output;
         if (run.answers.empty()) {
-            fail(import_stage, "import " + name, run.finished);
+            fail(stage_name::import, "import " + name, run.finished);
             return false;
         }
-        report.pass(import_stage, fmt::format("{} {}", name, run.answers.front().text("version")));
+        report.pass(stage_name::import, fmt::format("{} {}", name, run.answers.front().text("version")));
         if (!has_cuda && run.answers.size() < 2) {
             report.fail(stage_name::load, {name + " is a build for the CPU only",
                                            {by_running("cudaenv match " + name, "to find one for CUDA")}});

@@ -51,6 +51,8 @@ inline constexpr const char* load = "load";
 inline constexpr const char* run = "run";
 inline constexpr const char* convolution = "convolution";
 inline constexpr const char* cublas = "cublas";
+inline constexpr const char* import = "import";
+inline constexpr const char* project = "project";
 inline constexpr const char* libraries = "libraries";
 }  // namespace stage_name
 
@@ -70,6 +72,14 @@ struct FrameworkOptions {
     bool compile_only = false;  // leave the driver and the GPUs out
     // What a failed step printed may have a known cause. Likeliest first.
     std::function<Problems(std::string_view log)> explain;
+
+    // For a project. An environment with none of `frameworks` that can be checked is then no error.
+    struct Import {
+        std::string statement;
+        std::string place;
+    };
+    std::optional<Strings> frameworks;  // by their names in registry/; the others are left alone
+    std::vector<Import> imports;        // which must work too
 };
 
 // Runs the environment's own Python under the selection, with each framework in it that has CUDA.

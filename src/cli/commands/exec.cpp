@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "export/formats.hpp"
+#include "python/uv.hpp"
 #include "workflows/run.hpp"
 
 namespace cudaenv {
@@ -39,11 +40,24 @@ int run_under_each(const Context& context, const Arguments& arguments) {
 }
 
 int exec(Context& context, const Arguments& arguments) {
-    if (arguments.has("--each")) return run_under_each(context, arguments);
+    if (arguments.has("--each")) {
+        refuse_options(arguments, {"--in", "--set", "--pip-settings"}, "--each");
+        return run_under_each(context, arguments);
+    }
     if (arguments.has("--json")) throw usage_error("--json goes only with --each", "leave it out");
     const Activation activation = activate(context, read_request(context, arguments));
     if (arguments.has("--as-usr-local-cuda")) show_as_usr_local_cuda(context, activation);
-    return become(launch_under(context, activation, arguments.command));
+    if (arguments.has("--in")) enter_folder(context.surroundings().absolute(arguments.get("--in")));
+    Launch launch = launch_under(context, activation, arguments.command);
+    if (arguments.has("--pip-settings"))
+        launch.variables = with_pip_settings(launch.variables, context.surroundings().find_home());
+    for (const auto& setting : arguments.all("--set")) {
+        const std::string name(before(setting, "="));
+        if (name.empty() || name == setting)
+            throw usage_error(fmt::format("--set {} names no variable and value", setting), "write --set MAX_JOBS=4");
+        launch.variables.set(name, std::string(after(setting, "=")));
+    }
+    return become(launch);
 }
 
 }  // namespace
@@ -59,6 +73,9 @@ Command exec_command() {
              {"--each", "LIST|all", "run it under each toolkit of a list such as 12.4,12.9, and show the results",
               Option::Offer::toolkits},
              {"--as-usr-local-cuda", "", "on Linux: also show it at /usr/local/cuda, for builds that name that folder"},
+             {"--in", "DIR", "run it in that folder, under this folder's selection", Option::Offer::folders},
+             {.name = "--set", .value = "NAME=VALUE", .help = "give it a variable, in any shell", .repeats = true},
+             {"--pip-settings", "", "give uv the mirror and the certificates that are set for pip"},
              {"--json", "", "with --each: print the results, with each run's output, as JSON"}}),
         exec,
         true};

@@ -137,6 +137,9 @@ def main(name: str, answers: str, task: str) -> None:
         answer(built_with=build_with_torch("extension.cu"))
     elif task == "load":
         answer(built_with=ctypes.CDLL(os.path.abspath("extension.library")).built_with())
+    # In this process, since a second one would import the framework again.
+    if os.path.exists("imports.txt"):
+        importlib.import_module("import_probe").try_imports("imports.txt", "failures")
 
 
 if __name__ == "__main__":

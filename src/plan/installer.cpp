@@ -1,0 +1,259 @@
+#include "plan/installer.hpp"
+
+#include "platform/files.hpp"
+#include "platform/process.hpp"
+#include "solve/frameworks.hpp"
+
+namespace cudaenv {
+namespace {
+
+using From = ChosenPackage::Source;
+
+// uv builds with setuptools 40.8 or later. It installs as editable from 64 on, which reads more settings from 65.2 on.
+constexpr const char* first_day_for_builds = "2019-03-01";
+constexpr const char* first_day_for_editables = "2022-09-01";
+
+// A mirror in a folder may have a page there, as a server has, or only the files.
+std::string page_of(const ChosenPackage& package) {
+    const std::string page = fmt::format("{}/{}/", package.index, package.name);
+    const Path folder(page.starts_with("file://") ? after(page, this_system.file_address) : page);
+    return is_file(folder / "index.html") ? page + "index.html" : page;
+}
+
+}  // namespace
+
+Installer::Installer(const Knowledge& knowledge, const Project& project, const Decision& decision, const Fitter& fitter,
+                     const Tools& tools, Installation installation, const std::vector<Wanted>& all, StandIns& stand_ins)
+    : knowledge_(knowledge), project_(project), decision_(decision), fitter_(fitter), tools_(tools),
+      at_(std::move(installation)), all_(all), stand_ins_(stand_ins) {}
+
+// A newer setuptools would break other packages of that time.
+bool Installer::needs_pip_for(const Instruction& package) const {
+    const bool has_old_tools = at_.python < Version{3, 7} || (!at_.day.empty() && at_.day < first_day_for_editables);
+    const bool has_script = is_file(package.target / "setup.py") || !is_file(package.target / "pyproject.toml");
+    return package.kind == Instruction::Kind::local_package &&
+           (is_too_old_for_uv() || (has_old_tools && has_script && (package.is_editable || package.compiles)));
+}
+
+// Every step repeats these, so none can replace the chosen builds.
+Strings Installer::kept_requirements() const {
+    Strings kept;
+    for (const auto& package : decision_.needs.packages) {
+        // ==2.4.0 also takes 2.4.0+cpu.
+        const bool may_meet_other = (!at_.is_new || tools_.has_more_indexes) && !is_too_old_for_uv() &&
+                                    package.requirement.ends_with("==" + package.version) && !contains(package.version, "+");
+        if (package.source != From::conda)
+            kept.push_back(may_meet_other ? replace_all(package.requirement, "==", "===") : package.requirement);
+    }
+    for (const auto& ceiling : decision_.needs.ceilings) {
+        const auto is_against = [&](const Wanted& wanted) {
+            return std::ranges::any_of(wanted.requirements, [&](const std::string& text) {
+                return breaks_ceiling(statement_from(text, 0).requirement, ceiling);
+            });
+        };
+        if (std::ranges::none_of(all_, is_against)) kept.push_back(ceiling);
+    }
+    return kept;
+}
+
+Strings Installer::build_tools() const {
+    Strings tools;
+    const auto builds = [](const Wanted& wanted) { return wanted.instruction.compiles; };
+    const auto needs_pip = [&](const Wanted& wanted) { return needs_pip_for(wanted.instruction); };
+    const bool with_pip = std::ranges::any_of(all_, needs_pip);
+    if (decision_.compiles || !decision_.needs.compiled.empty()) tools = decision_.needs.build_tools;
+    if (with_pip && !is_too_old_for_uv()) tools.emplace_back("pip");
+    for (const char* tool : {"setuptools", "wheel"}) {
+        const bool is_named = std::ranges::any_of(tools, [&](const std::string& one) { return leading_name(one) == tool; });
+        if (!is_named && (with_pip || std::ranges::any_of(all_, builds))) tools.emplace_back(tool);
+    }
+    return tools;
+}
+
+// For what a local package or a dependency asks for, which no copy of a file can change.
+std::string Installer::overrides() const {
+    Strings lines;
+    const auto leave_out = [&](const std::string& package) { add_once(lines, package + " ; sys_platform == 'never'"); };
+    for (const auto& package : decision_.needs.packages) {
+        for (const auto& rival : fitter_.rivals_of(package.name)) leave_out(rival);
+        const auto disagrees = [&](const ProjectFile& file) {
+            return file.kind == FileKind::package && std::ranges::any_of(file.statements, [&](const Statement& line) {
+                       return line.requirement.package == package.name && fitter_.disagrees(line);
+                   });
+        };
+        if (package.source == From::conda) {
+            leave_out(package.name);
+        } else if (fitter_.is_replaced(package.framework) || std::ranges::any_of(project_.files, disagrees)) {
+            lines.push_back(package.requirement);
+        }
+    }
+    for (const auto& package : decision_.needs.idle) leave_out(package);
+    return lines.empty() ? "" : join(lines, "\n") + "\n";
+}
+
+Step Installer::uv_step(const std::string& title, const Strings& command, const Strings& arguments, bool is_dated) {
+    Step step{.title = title, .words = {tools_.uv}, .needs_pip_settings = tools_.needs_pip_settings};
+    append(step.words, command);
+    append(step.words, arguments);
+    if (const std::string text = overrides(); !text.empty())
+        append(step.words, {"--overrides", stand_ins_.add("overrides.txt", text)});
+    if (at_.day.empty() || !is_dated) return step;
+    append(step.words, {"--exclude-newer", at_.day});
+    if (at_.day < first_day_for_builds)
+        append(step.words, {"--exclude-newer-package", fmt::format("setuptools={}", first_day_for_builds)});
+    for (const auto& package : at_.undated) append(step.words, {"--exclude-newer-package", package + "=false"});
+    return step;
+}
+
+Steps Installer::install(const std::string& title, const Strings& arguments, bool is_dated) {
+    Strings all = arguments;
+    if (!is_too_old_for_uv()) {
+        for (const auto& kept : kept_requirements()) add_once(all, kept);
+        return {uv_step(title, {"pip", "install", "--python", at_.environment}, all, is_dated)};
+    }
+    // uv can only work out the list for such a Python, and takes it from files alone.
+    Strings files;
+    Strings lines = kept_requirements();
+    for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+        if (!word->starts_with('-')) {
+            lines.push_back(*word);
+            continue;
+        }
+        if (*word != "-r") files.push_back(*word);
+        files.push_back(*++word);
+    }
+    const Path wanted = stand_ins_.add("wanted.txt", fmt::format("# {}\n{}\n", join(files, " "), join(lines, "\n")));
+    const std::string pins = (wanted.parent_path() / "pins.txt").string();
+    append(files, {wanted.string(), "--emit-find-links", "--upgrade", "--output-file", pins});
+    return {uv_step("Choose the releases", {"pip", "compile", "--python", ">=3.8", "--python-version", at_.python.text()}, files, is_dated),
+            {.title = title, .words = {at_.interpreter, "-m", "pip", "install", "--no-deps", "--no-cache-dir", "-r", pins}}};
+}
+
+// uv and pip would take a wheel from their cache that was built for another framework or CUDA.
+void Installer::compile_in(Step& step) const {
+    step.needs_toolkit = true;
+    step.variables = at_.build_variables;
+    if (step.words.front() == tools_.uv) append(step.words, {"--cache-dir", (at_.build_folder / "uv").string()});
+    // conda's nvcc and its compilers work only in the activated environment.
+    if (decision_.has_own_nvcc && !tools_.conda.empty())
+        step.words.insert(step.words.begin(), {tools_.conda, "run", "--prefix", "./" + at_.environment});
+}
+
+Steps Installer::for_frameworks() {
+    Strings arguments;
+    Strings names;
+    bool is_dated = true;
+    for (const auto& package : decision_.needs.packages) {
+        if (package.source != From::pip) continue;
+        names.push_back(fmt::format("{} {}", package.name, package.version));
+        if (package.index.empty()) continue;
+        // As an index, PyTorch's would hide PyPI's packages behind its old copies. Others have dependencies of their own.
+        const Value* framework = framework_named(knowledge_, package.framework);
+        const bool has_pages = framework != nullptr && framework->flag("index_picks_build");
+        append(arguments, has_pages ? Strings{"--find-links", page_of(package)}
+                                    : Strings{"--extra-index-url", package.index, "--index-strategy", "unsafe-best-match"});
+        is_dated = is_dated && has_pages;
+    }
+    const Strings tools = build_tools();
+    if (names.empty() && tools.empty()) return {};
+    Strings all = kept_requirements();
+    for (const auto& tool : tools) add_once(all, tool);
+    append(all, arguments);
+    return install(names.empty() ? "Install the tools for building" : "Install " + join(names, ", "), all, is_dated);
+}
+
+Steps Installer::for_packages(const Wanted& wanted) {
+    Strings arguments = wanted.arguments;
+    bool compiles = false;
+    for (const auto& requirement : wanted.requirements) {
+        const std::string name = statement_from(requirement, 0).requirement.package;
+        const auto page = decision_.needs.wheel_pages.find(name);
+        if (page != decision_.needs.wheel_pages.end() && !holds(arguments, page->second))
+            append(arguments, {"--find-links", page->second});
+        if (!holds(decision_.needs.compiled, name)) continue;
+        compiles = true;
+        if (!is_too_old_for_uv()) append(arguments, {"--no-build-isolation-package", name, "--reinstall-package", name});
+        // With no toolkit it would silently be built for the CPU alone.
+        if (page != decision_.needs.wheel_pages.end() && !at_.has_toolkit) append(arguments, {"--only-binary", name});
+    }
+    // Such an index may have no dates, and pip takes the best release of all.
+    if (wanted.has_other_index) append(arguments, {"--index-strategy", "unsafe-best-match"});
+    Steps steps = install(wanted.title, arguments, !wanted.has_other_index);
+    if (compiles) compile_in(steps.back());
+    steps.front().inputs = wanted.files;
+    return steps;
+}
+
+Steps Installer::for_local_package(const Instruction& package) {
+    const bool is_own = is_same_file(package.target, project_.folder);
+    const std::string folder = is_own ? "." : "./" + project_.name_of_file(package.target);
+    const std::string title = fmt::format("{} {}", package.compiles ? "Build" : "Install", is_own ? "the project" : folder.substr(2));
+    Strings target{package.extras.empty() ? folder : fmt::format("{}[{}]", folder, join(package.extras, ","))};
+    if (package.is_editable) target.insert(target.begin(), "-e");
+    // setuptools would use the objects that an earlier build has left beside the sources.
+    const std::string objects = (at_.build_folder / quick_hash(package.target.string())).string();
+    Steps steps;
+    if (needs_pip_for(package)) {
+        Step step{.title = title, .words = {at_.interpreter, "-m", "pip", "install", "--no-build-isolation"}};
+        if (is_too_old_for_uv()) {
+            append(step.words, kept_requirements());
+        } else {
+            Strings arguments{"-r", folder + "/setup.py"};
+            for (const auto& extra : package.extras) append(arguments, {"--extra", extra});
+            if (package.compiles) arguments.emplace_back("--no-build-isolation");
+            steps = install(fmt::format("Install what {} needs", is_own ? "the project" : folder.substr(2)), arguments);
+            if (package.compiles) compile_in(steps.back());
+            step.words.emplace_back("--no-deps");
+            if (package.compiles) append(step.words, {"--global-option=build", "--global-option=--build-base=" + objects});
+        }
+        append(step.words, target);
+        steps.push_back(step);
+    } else {
+        if (package.compiles) target.emplace_back("--no-build-isolation");
+        steps = install(title, target);
+    }
+    if (package.compiles) compile_in(steps.back());
+    if (package.compiles && !needs_pip_for(package)) {
+        const std::string settings = fmt::format("[build]\nbuild_base = {}\n", replace_all(objects, "%", "%%"));
+        steps.back().variables.emplace_back("DIST_EXTRA_CONFIG", stand_ins_.add("setup.cfg", settings));
+    }
+    steps.front().inputs = {package.target};
+    return steps;
+}
+
+Steps Installer::for_wanted(const Wanted& wanted) {
+    return wanted.instruction.kind == Instruction::Kind::local_package ? for_local_package(wanted.instruction)
+                                                                       : for_packages(wanted);
+}
+
+Steps Installer::for_lock(const ToolFile& lock, const Variables& variables) {
+    using enum ToolFile::Tool;
+    Step step{.title = "Install " + name_of(lock.path), .needs_pip_settings = tools_.needs_pip_settings};
+    const Path environment = project_.folder / at_.environment;
+    const auto use = [&](const char* tool, const Strings& arguments) {
+        step.words = find_program(tool, variables) ? Strings{tool} : Strings{tools_.uv, "tool", "run", tool};
+        append(step.words, arguments);
+    };
+    if (lock.tool == pixi) step.words = {"pixi", "install"};
+    if (lock.tool == pixi && name_of(lock.path) == "pixi.lock") step.words.emplace_back("--locked");
+    // --locked would refuse a mirror, and without either uv might rewrite the lock.
+    if (lock.tool == uv) step.words = {tools_.uv, "sync", "--frozen", "--inexact", "--python", at_.python.text()};
+    if (lock.tool == pylock) step.words = {tools_.uv, "pip", "install", "--python", at_.environment, "-r", "pylock.toml"};
+    if (lock.tool == poetry) use("poetry", {"install", "--no-interaction"});
+    if (lock.tool == pdm) use("pdm", {"sync"});
+    if (lock.tool == pipenv) use("pipenv", {"sync"});
+    for (const auto& extra : extras_of_package(project_, decision_)) {
+        if (lock.tool == uv || lock.tool == poetry || lock.tool == pdm)
+            append(step.words, {lock.tool == uv ? "--extra" : lock.tool == pdm ? "--group" : "--extras", extra});
+    }
+    if (decision_.compiles && !decision_.has_own_nvcc && decision_.match.nvcc_callers.empty()) compile_in(step);
+    if (lock.tool == poetry || lock.tool == pdm || lock.tool == pipenv) step.variables.emplace_back("VIRTUAL_ENV", environment.string());
+    if (lock.tool == uv && variables.find("UV_PROJECT_ENVIRONMENT"))
+        step.variables.emplace_back("UV_PROJECT_ENVIRONMENT", environment.string());
+    step.file = name_of(lock.path);
+    step.line = 1;
+    step.inputs = {lock.path, project_.folder};
+    return {step};
+}
+
+}  // namespace cudaenv

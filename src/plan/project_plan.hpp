@@ -1,0 +1,44 @@
+#pragma once
+
+#include "plan/own_environment.hpp"
+#include "plan/step.hpp"
+#include "select/context.hpp"
+#include "solve/decide.hpp"
+
+namespace cudaenv {
+
+// All that comes after the toolkit and the pin.
+struct ProjectPlan {
+    Steps steps;
+    Strings selection;  // for command_of()
+    Version python;     // empty for a project with no Python
+    std::string day;    // up to which loose dependencies are taken; empty for today
+    bool asked_index = true;
+
+    std::optional<EnvironmentState> environment;
+    std::string made_for;    // for its record
+    std::string activation;  // the command
+    Path work_folder;
+    std::map<Path, std::string> files;  // which the steps name, and which must be written first
+
+    Strings notes;
+    Strings guesses;
+    Problems warnings;
+    std::optional<Problem> obstacle;  // why cudaenv cannot carry the steps out
+
+    bool has_own_steps() const { return std::ranges::count(steps, false, &Step::is_yours) > 0; }
+};
+
+struct PlanRequest {
+    const Project& project;
+    const Question& question;
+    const Decision& decision;
+    Choice choice;  // of the project's pin
+    bool is_outranked = false;  // by this shell's choice
+    std::chrono::seconds index_limit = PackageIndex::usual_limit;
+};
+
+// It runs nothing of the project, and changes nothing but the store's cache.
+ProjectPlan plan_project(const Context& context, const PlanRequest& request);
+
+}  // namespace cudaenv

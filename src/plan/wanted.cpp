@@ -1,0 +1,173 @@
+#include "plan/wanted.hpp"
+
+#include "platform/files.hpp"
+#include "project/search.hpp"
+#include "util/encoding.hpp"
+#include "util/secrets.hpp"
+
+namespace cudaenv {
+namespace {
+
+using Is = Statement::Kind;
+
+constexpr std::size_t largest_requirements = std::size_t{4} << 20;
+constexpr std::size_t most_copied_files = 200;
+
+std::string with_marker(const std::string& requirement, const Statement& statement) {
+    const std::string_view marker = trim(statement.requirement.marker);
+    return marker.empty() ? requirement : fmt::format("{} ; {}", requirement, marker);
+}
+
+// pip's option for a page of wheels, and its option for an index, are read alike.
+bool is_page_of_wheels(const std::string& address) {
+    return !matches_any({"*/simple", "*/simple/"}, address);
+}
+
+std::optional<std::string> bytes_within(const Project& project, const Path& file) {
+    const auto real = resolve_within({top_of_project(project.folder, {})}, file);
+    return real && is_file(*real) ? read_file(*real, largest_requirements) : std::nullopt;
+}
+
+}  // namespace
+
+std::string StandIns::add(const std::string& name, const std::string& text) {
+    return files_.emplace(folder_ / quick_hash(text) / name, text).first->first.string();
+}
+
+Instruction local_package_at(const Project& project, const Path& folder) {
+    const std::string script = bytes_within(project, folder / "setup.py").value_or("");
+    const bool is_absent = std::ranges::any_of(project.absent_submodules,
+                                               [&](const Path& submodule) { return is_within(folder, submodule); });
+    return {.kind = Instruction::Kind::local_package,
+            .target = folder,
+            .compiles = is_absent || matches_any({"*import torch*", "*from torch*", "*import tensorflow*", "*nvcc*"}, script)};
+}
+
+// Empty when it is left out, or is a local package.
+std::string WantedList::take_requirement(const Statement& statement, bool is_editable, Wanted& wanted) {
+    const std::string& address = statement.requirement.address;
+    const std::string path(before(address.starts_with("file:.") ? after(address, "file:") : address, "["));
+    const auto folder = path.empty() || contains(path, ":") ? std::nullopt
+                                                            : resolve_within({project_.folder}, project_.folder / path);
+    if (folder && !is_file(*folder)) {
+        Instruction local = local_package_at(project_, Path(*folder).remove_trailing_separator());
+        local.file = statement.file;
+        local.line = statement.line;
+        local.is_editable = is_editable;
+        if (contains(address, "[")) local.extras = split(before(after(address, "["), "]"), ',');
+        lifted_.push_back(local);
+        return "";
+    }
+    if (fitter_.is_conda_program(statement))
+        add_once(notes, fmt::format("{} asks conda for {}, which pip does not have; install it if the project misses it",
+                                    project_.place_of(statement), statement.requirement.package));
+    const std::string fitted = fitter_.requirement_for(statement);
+    if (!fitted.empty()) wanted.requirements.push_back(with_marker(fitted, statement));
+    return fitted;
+}
+
+void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& copy, Wanted& wanted) {
+    Statements found = read_pip_file(line.text, "");
+    for (auto& statement : found) {
+        statement.file = file;
+        statement.line = line.number;
+    }
+    // The line is kept as it is written where that can be, since only so it has its secrets and its hashes.
+    std::string text = line.text;
+    const Statement first = found.empty() ? Statement{Is::compiles} : found.front();
+    if (first.kind == Is::requirement) {
+        const std::string fitted = take_requirement(first, matches_any({"-e*", "--editable*"}, text), wanted);
+        const bool has_old_options = matches_any({"*--install-option*", "*--global-option*", "* -f *", "* -i *", "*index-url*"}, text);
+        if (fitted != first.requirement.text || has_old_options) text = fitted.empty() ? "" : with_marker(fitted, first);
+        // uv installs only a folder as editable.
+        if (matches_any({"-e *", "--editable *"}, text)) text = trim(after(text, " "));
+    } else if (first.kind == Is::index || first.kind == Is::only_index) {
+        if (!fitter_.keeps_index(first)) text.clear();
+        wanted.has_other_index = wanted.has_other_index || matches_any({"-i*", "--*index*"}, text);
+    } else if (first.kind == Is::include || first.kind == Is::include_constraints) {
+        if (!contains(first.requirement.address, "://")) {
+            const Path named = file.parent_path() / replace_all(first.requirement.address, "\\", "/");
+            if (first.kind == Is::include) return copy_file(named, copy, wanted);
+            return copy.lines.push_back("-c " + named.generic_string());
+        }
+    } else if (first.kind == Is::unreadable) {
+        add_once(notes, fmt::format("{} is left out, since pip could not read it: {}", project_.place_of(first), excerpt(text)));
+        text.clear();
+    }
+    copy.differs = copy.differs || text != line.text;
+    if (!text.empty()) copy.lines.push_back(text);
+}
+
+void WantedList::copy_file(const Path& file, Copy& copy, Wanted& wanted) {
+    if (holds(wanted.files, real_path(file)) || wanted.files.size() == most_copied_files) return;
+    wanted.files.push_back(real_path(file));
+    // Reading the project has warned of one that is missing, too large or outside.
+    try {
+        const auto bytes = bytes_within(project_, file);
+        const std::string text = decode_text(bytes.value_or(""));
+        copy.differs = copy.differs || bytes != text || plain_ascii_forms(text) != text;
+        for (const auto& line : logical_lines(text)) copy_line(line, file, copy, wanted);
+    } catch (const Error&) {
+        throw_if_interrupted();
+        copy.differs = true;
+    }
+}
+
+void WantedList::add_file(const Path& file, const char* option, Wanted& wanted) {
+    Copy copy;
+    copy_file(file, copy, wanted);
+    if (copy.lines.empty()) return;
+    const std::string name = project_.name_of_file(file);
+    append(wanted.arguments, {option, copy.differs ? stand_ins_.add(name_of(file), join(copy.lines, "\n") + "\n")
+                                      : name.starts_with('-') ? "./" + name
+                                                              : name});
+    if (wanted.title.empty()) wanted.title = "Install " + name;
+}
+
+void WantedList::add_statement(const Statement& statement, Wanted& wanted) {
+    const std::string& address = statement.requirement.address;
+    if (statement.kind == Is::requirement) {
+        if (!take_requirement(statement, false, wanted).empty()) wanted.arguments.push_back(wanted.requirements.back());
+    } else if (statement.kind == Is::include) {
+        add_file(project_.folder / address, "-r", wanted);
+    } else if (statement.kind == Is::index && fitter_.keeps_index(statement)) {
+        // Another index than the user's is left out where it only mirrors PyPI: the user's has the same.
+        if (is_page_of_wheels(address)) append(wanted.arguments, {"--find-links", address});
+    }
+}
+
+void WantedList::finish(Wanted wanted) {
+    constexpr std::size_t longest_title = 60;
+    if (wanted.title.empty()) wanted.title = "Install " + excerpt(join(wanted.requirements, ", "), longest_title);
+    if (!wanted.requirements.empty()) all.push_back(std::move(wanted));
+    for (const auto& local : std::exchange(lifted_, {})) add(local);
+}
+
+void WantedList::add(const Instruction& instruction) {
+    Wanted wanted{instruction};
+    if (instruction.kind == Instruction::Kind::packages) {
+        for (auto statement : instruction.statements) {
+            if (statement.file.empty()) statement.file = instruction.file;
+            add_statement(statement, wanted);
+        }
+        return finish(std::move(wanted));
+    }
+    const bool is_again = instruction.kind == Instruction::Kind::local_package &&
+                          std::ranges::any_of(all, [&](const Wanted& earlier) {
+                              return earlier.instruction.kind == instruction.kind &&
+                                     is_same_file(earlier.instruction.target, instruction.target);
+                          });
+    if (!is_again) all.push_back(std::move(wanted));
+}
+
+void WantedList::add_lines(const Strings& lines, const Path& file, std::size_t line) {
+    Wanted wanted{{.kind = Instruction::Kind::packages, .file = file, .line = line},
+                  fmt::format("Install the pip packages of {}", project_.name_of_file(file))};
+    Copy copy;
+    for (const auto& text : lines) copy_line({text, line}, file, copy, wanted);
+    if (!wanted.requirements.empty())
+        wanted.arguments = {"-r", stand_ins_.add("requirements.txt", join(copy.lines, "\n") + "\n")};
+    finish(std::move(wanted));
+}
+
+}  // namespace cudaenv
