@@ -11,7 +11,7 @@ struct SyncRecord {
     std::string made_for;  // stands for its Python and its frameworks; empty until it has been made
     Strings done;          // a mark for each step
     std::string packages;  // stands for what it held after the last step
-    bool imports_work = false;
+    std::string working_imports;  // stands for those of the project that were last found to work
 };
 
 // A project's environment, as it is now.

@@ -295,17 +295,16 @@ private:
         const std::string folder = in_project(plan_.environment->folder);
         const std::string shell = parent_program_name();
         const char* script = on_windows ? "Scripts/activate" : shell == "fish" ? "bin/activate.fish" : shell.ends_with("csh") ? "bin/activate.csh" : "bin/activate";
-        activation_ = {below(folder, script).string()};
-        if (!on_windows) activation_.insert(activation_.begin(), "source");
+        plan_.activation = {below(folder, script).string()};
+        if (!on_windows) plan_.activation.insert(plan_.activation.begin(), "source");
         if (is_conda_prefix_)
-            activation_ = {tools_.is_micromamba ? "micromamba" : "conda", "activate", Path(folder).is_absolute() ? folder : "./" + folder};
-        if (own_.tool == Handler::pixi) activation_ = {"pixi", "shell"};
-        plan_.activation = as_typed(activation_);
+            plan_.activation = {tools_.is_micromamba ? "micromamba" : "conda", "activate", Path(folder).is_absolute() ? folder : "./" + folder};
+        if (own_.tool == Handler::pixi) plan_.activation = {"pixi", "shell"};
     }
 
     void activate_before_users_steps() {
         const auto first = std::ranges::find_if(plan_.steps, [](const Step& step) { return step.is_yours; });
-        if (first != plan_.steps.end() && !activation_.empty()) plan_.steps.insert(first, {.words = activation_, .is_yours = true});
+        if (first != plan_.steps.end() && !plan_.activation.empty()) plan_.steps.insert(first, {.words = plan_.activation, .is_yours = true});
     }
 
     const Context& context_;
@@ -318,7 +317,6 @@ private:
     ToolFile own_;
     std::optional<std::vector<Version>> installed_;
     Version present_python_;
-    Strings activation_;
     bool may_install_ = true;
     bool makes_own_ = true;
     bool is_new_ = true;

@@ -17,7 +17,7 @@ struct ProjectPlan {
 
     std::optional<EnvironmentState> environment;
     std::string made_for;    // for its record
-    std::string activation;  // the command
+    Strings activation;      // the command
     Path work_folder;
     std::map<Path, std::string> files;  // which the steps name, and which must be written first
 
@@ -25,8 +25,6 @@ struct ProjectPlan {
     Strings guesses;
     Problems warnings;
     std::optional<Problem> obstacle;  // why cudaenv cannot carry the steps out
-
-    bool has_own_steps() const { return std::ranges::count(steps, false, &Step::is_yours) > 0; }
 };
 
 struct PlanRequest {

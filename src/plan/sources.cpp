@@ -163,13 +163,13 @@ private:
     std::optional<bool> asked_to_build_;
 };
 
-std::string package_behind(const Knowledge& knowledge, const Import& import) {
+std::string package_behind(const Knowledge& knowledge, const Import& imported) {
     const auto& rows = knowledge.rows("packages", "imported_package");
     for (const auto& row : rows) {
-        if (row.has("module") && (import.module + ".").starts_with(row.text("module") + "."))
+        if (row.has("module") && (imported.module + ".").starts_with(row.text("module") + "."))
             return row.texts("packages").front();
     }
-    const std::string name = normal_name(before(import.module, "."));
+    const std::string name = normal_name(before(imported.module, "."));
     const bool is_known = std::ranges::any_of(
         rows, [&](const Value& row) { return !row.has("module") && holds(row.texts("packages"), name); });
     return is_known ? name : "";
@@ -219,14 +219,14 @@ Strings add_imported_packages(const Knowledge& knowledge, const Project& project
     }
     Instruction missing{.kind = Does::packages};
     Strings names;
-    for (const auto& import : project.program.imports) {
-        const std::string package = package_behind(knowledge, import);
+    for (const auto& imported : project.program.imports) {
+        const std::string package = package_behind(knowledge, imported);
         const auto is_named = [&](const std::string& one) { return holds(named, one); };
         if (package.empty() || is_named(package) || std::ranges::any_of(fitter.rivals_of(package), is_named)) continue;
-        if (names.empty()) std::tie(missing.file, missing.line) = std::tie(import.file, import.line);
+        if (names.empty()) std::tie(missing.file, missing.line) = std::tie(imported.file, imported.line);
         named.push_back(package);
         names.push_back(package);
-        missing.statements.push_back(statement_from(package, import.line));
+        missing.statements.push_back(statement_from(package, imported.line));
     }
     if (names.empty()) return {};
     // Before the local packages, whose set-up code may import them too.

@@ -67,7 +67,7 @@ struct FrameworkCheck {
     // The next probe takes them.
     void leave_imports() const {
         std::string text;
-        for (const auto& import : options.imports) text += import.statement + "\n";
+        for (const auto& imported : options.imports) text += imported.statement + "\n";
         replace_file(scratch.path() / "imports.txt", text, Durability::cached);
     }
 
@@ -92,8 +92,7 @@ struct FrameworkCheck {
         }
         if (failed.empty() && errors.size() < options.imports.size()) failed.emplace_back("Python ended before it had tried the project's imports");
         if (failed.empty()) return report.pass(stage_name::project, fmt::format("its {} imports work", errors.size()));
-        Problems causes = options.explain(last_output);
-        std::erase_if(causes, [](const Problem& cause) { return cause.severity == Severity::note; });
+        const Problems causes = options.explain(last_output);
         report.fail(stage_name::project, {failed.front(), causes.empty() ? Fixes() : causes.front().fixes}, {failed.begin() + 1, failed.end()});
     }
 
@@ -119,9 +118,7 @@ struct FrameworkCheck {
         constexpr std::ptrdiff_t shown_lines = 8;
         Strings log = split_lines(trim(finished.output));
         log.erase(log.begin(), log.end() - std::min(shown_lines, std::ssize(log)));
-        Problems causes = options.explain(finished.output);
-        // It did fail, so a harmless line is not why.
-        std::erase_if(causes, [](const Problem& cause) { return cause.severity == Severity::note; });
+        const Problems causes = options.explain(finished.output);
         const Problem unknown{finished.how == Finished::How::exited ? "it failed" : describe_failure(finished),
                               {by_running("cudaenv doctor", "to look for a cause")}};
         report.fail(stage, (causes.empty() ? unknown : causes.front()).led_by(what), log);
@@ -167,10 +164,10 @@ struct FrameworkCheck {
         const ProbeRun run = ask(name, driver.gpus.empty() ? "import" : "compute");
         last_output = run.finished.output;
         if (run.answers.empty()) {
-            fail(stage_name::import, "import " + name, run.finished);
+            fail(stage_name::importing, "import " + name, run.finished);
             return false;
         }
-        report.pass(stage_name::import, fmt::format("{} {}", name, run.answers.front().text("version")));
+        report.pass(stage_name::importing, fmt::format("{} {}", name, run.answers.front().text("version")));
         if (!has_cuda && run.answers.size() < 2) {
             report.fail(stage_name::load, {name + " is a build for the CPU only",
                                            {by_running("cudaenv match " + name, "to find one for CUDA")}});

@@ -51,7 +51,7 @@ inline constexpr const char* load = "load";
 inline constexpr const char* run = "run";
 inline constexpr const char* convolution = "convolution";
 inline constexpr const char* cublas = "cublas";
-inline constexpr const char* import = "import";
+inline constexpr const char* importing = "import";
 inline constexpr const char* project = "project";
 inline constexpr const char* libraries = "libraries";
 }  // namespace stage_name

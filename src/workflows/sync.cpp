@@ -1,62 +1,11 @@
 #include "workflows/sync.hpp"
 
-#include "core/applied.hpp"
-#include "machine/fit.hpp"
-#include "machine/host_compilers.hpp"
 #include "machine/serving_cudnn.hpp"
 #include "platform/files.hpp"
-#include "select/effect.hpp"
 #include "workflows/pin.hpp"
 
 namespace cudaenv {
 namespace {
-
-std::optional<Statement> pin_as_statement(const Context& context, const Request& pinned) {
-    const Spec& spec = pinned.choice.toolkit;
-    const auto toolkits =
-        spec.kind == Spec::Kind::system ? std::vector<const Toolkit*>() : matching_toolkits(context.catalog(), spec);
-    const Version cuda =
-        spec.kind == Spec::Kind::version || toolkits.empty() ? spec.version : toolkits.front()->version;
-    if (cuda.empty()) return std::nullopt;
-    const Strings lines = split_lines(read_file(pinned.file, largest_pin).value_or(""));
-    const auto line =
-        std::ranges::find_if(lines, [&](const std::string& text) { return contains(before(text, "#"), spec.text); });
-    return Statement{
-        .requirement = {.text = spec.text, .package = "cuda-version", .range = whole_series(cuda.first(2))},
-        .line = line == lines.end() ? 1 : static_cast<std::size_t>(line - lines.begin()) + 1,
-        .file = pinned.file};
-}
-
-Problems disagreement_with_pin(const Request& pinned, const Decision& decision) {
-    Strings others;
-    for (const auto& evidence : decision.evidence) {
-        if (evidence.lost_to_pin) others.push_back(fmt::format("{} says {}", evidence.place(), evidence.text));
-    }
-    if (pinned.choice.toolkit.kind == Spec::Kind::system && decision.needs_toolkit())
-        others.push_back(fmt::format("they need CUDA {}", decision.cuda));
-    const CompanionSpec cudnn = pinned.choice.with.get(cudnn_name);
-    const bool is_too_old =
-        !cudnn.version.empty() && (cudnn.version[0] != decision.cudnn[0] ||
-                                   cudnn.version.first(2) < decision.cudnn.first(cudnn.version.first(2).size()));
-    if (decision.needs_libraries && !decision.cudnn.empty() && (cudnn.none || is_too_old))
-        others.push_back(fmt::format("{} needs cuDNN {}", decision.match.title, decision.cudnn));
-    if (others.empty()) return {};
-    Fixes fixes{by_hand("to follow them, delete that file and run `cudaenv sync`")};
-    if (pinned.choice.toolkit.kind == Spec::Kind::system && decision.compiles && !decision.needs_libraries)
-        fixes.push_back(by_hand("if you do not build the project's CUDA code, keep that file, and add --no-build"));
-    return {{fmt::format("the project's files disagree with {}, which wins", pinned.file), fixes, others}};
-}
-
-// A pin further up counts too, but not one outside this repository, or one that covers the whole home folder.
-std::optional<Request> pin_of_project(const Context& context, const Path& folder) {
-    const auto home = context.surroundings().find_home();
-    for (Path at = real_path(folder);; at = at.parent_path()) {
-        if (auto request = read_project_request(context, at)) return request;
-        const Path above = at.parent_path();
-        if (is_present(at / ".git") || !above.has_relative_path() || (home && is_within(real_path(*home), above)))
-            return std::nullopt;
-    }
-}
 
 // A pin there would decide for every folder below it that has none.
 void refuse_to_hide_default(const Context& context, const Request& request) {
@@ -71,21 +20,9 @@ void refuse_to_hide_default(const Context& context, const Request& request) {
         {"nothing has been changed"});
 }
 
-// `sync` never rewrites a pin, so it would go on with that one's toolkit.
-void refuse_to_pass_over_users_cuda(const Context& context, const ProjectDecision& project) {
-    const auto& typed = project.question.pin;
-    if (!project.pinned || !typed || !typed->file.empty()) return;
-    const auto pinned = pin_as_statement(context, *project.pinned);
-    const Version cuda = typed->requirement.range.first_named();
-    if (!pinned || can_agree(pinned->requirement.range.first_named(), cuda)) return;
-    throw Error(fmt::format("{} disagrees with {}, which says {}", typed->requirement.text, pinned->file,
-                            pinned->requirement.text),
-                {by_hand("delete that file, and run this command again")}, {"nothing has been changed"});
-}
-
 // Its cuDNN is one that is new enough.
 InstallRequest request_for_project(const Context& context, const Decision& decision, const Choice& choice) {
-    InstallRequest request{.choice = choice, .wants_compiler = decision.compiles};
+    InstallRequest request{.choice = choice, .wants_compiler = decision.compiles && !decision.has_own_nvcc};
     const CompanionSpec named = choice.with.get(cudnn_name);
     if (!decision.needs_libraries || decision.cudnn.empty() || named.none || named.version.size() > 1 ||
         !can_agree(named.version, decision.cudnn))
@@ -120,188 +57,157 @@ std::optional<Problem> cannot_complete_toolkit(const Context& context, InstallRe
     }
 }
 
-bool lacks_fitting_gcc(const Context& context, const Choice& choice) {
-    if (!this_system.has_unix_builds || !choice.gcc.empty()) return false;
-    const Activation activation = activate(context, {choice, Origin::argument});
-    if (!activation.selection.toolkit) return false;
-    const Toolkit& toolkit = *activation.selection.toolkit;
-    const auto layout = read_layout(toolkit.root, context.knowledge());
-    if (!layout || !toolkit.compiler) return false;
-    const Variables variables = activation.applied_to(context.variables());
-    const HostCompilers compilers{context.knowledge(), *layout, toolkit, variables};
-    const auto candidates = compilers.candidates();
-    return candidates.empty() || !compilers.judge(candidates.front()).refusal.empty();
-}
-
-// Without it the rest is still of use, and `verify` then says what a build would meet.
-void get_fitting_gcc(Context& context, const Choice& choice, const InstallOptions& given, const Reporter& reporter) {
-    if (!lacks_fitting_gcc(context, choice)) return;
-    reporter.say(
-        fmt::format("CUDA {} refuses this machine's usual compiler, so it needs an older GCC", choice.toolkit.text));
-    const InstallOptions options{
-        .source = given.source, .host_compiler = true, .accepts_licence = given.accepts_licence};
-    try {
-        const InstallRequest request =
-            with_options(context, {.choice = {choice.toolkit}, .wants_compiler = true}, options);
-        install_with_consent(context, plan_install(context, request), options, reporter);
-    } catch (const Error& error) {
-        throw_if_interrupted();
-        reporter.warn(error.problem());
-    }
-    throw_if_interrupted();
-}
-
-void write_first_pin(const Context& context, const Request& request, const Reporter& reporter) {
+void write_new_pin(const Context& context, const Request& request, const Reporter& reporter) {
+    const auto earlier = pinned_choice(context, request.file);
+    if (earlier == request.choice) return;
     const Path above = pinned_folder_of(real_path(request.project()).parent_path());
     write_pin(context, request.file, request.choice);
     reporter.say(fmt::format("Wrote {}; commit it, so that others get the same", request.file));
-    if (!above.empty()) reporter.say(fmt::format("  in this folder, it takes the place of {}", above / pin_file_name));
+    if (!above.empty() && !earlier) reporter.say(fmt::format("  in this folder, it takes the place of {}", above / pin_file_name));
+    if (is_present(request.project() / lock_file_name) && !lock_for(request, false))
+        reporter.warn({fmt::format("{} was made for the earlier pin", lock_file_name), {by_running("cudaenv lock --update")}});
 }
 
-std::string why_no_kernel_ran(const ProjectDecision& project, const SyncOptions& options) {
-    const Driver& driver = project.question.driver;
-    if (!project.decision.problems.empty()) return "No kernel was run. See the warning above.";
-    if (driver.gpus.empty() || options.for_another_machine) return "No kernel was run, and no GPU was checked.";
-    return fmt::format("{} fits {}. No kernel was run, since no toolkit is selected.", driver.gpus.front().title(),
-                       driver.title());
-}
-
-void add_next_commands(const Context& context, const ProjectDecision& project, bool has_toolkit, SyncReport& report) {
-    const bool follows_pins = !context.variables().get(hook_variable).empty() ||
-                              holds(context.variables().folders("PATH"), context.store().shims());
-    Strings steps = project.own_install.chooses_builds ? Strings() : project.decision.pip;
-    if (!project.own_install.chooses_builds && !project.decision.build_tools.empty())
-        steps.push_back(project.decision.build_tools);
-    if (!project.own_install.command.empty()) steps.push_back(project.own_install.command);
-    if (project.own_install.chooses_builds && project.decision.needs_pip_command) {
-        report.advice.emplace_back(
-            "The project's own files lead to another build, so run the last command in the environment that they "
-            "make.");
-        append(steps, project.decision.pip);
-    }
-    if (has_toolkit && !follows_pins) {
-        report.advice.emplace_back(
-            "This shell does not follow the pin by itself, so put `cudaenv exec --` before each command, or run "
-            "`cudaenv setup`.");
-        for (auto& step : steps) step.insert(0, "cudaenv exec -- ");
-    }
-    if (steps.empty()) steps.emplace_back("cudaenv current");
-    if (project.folder != real_path(context.surroundings().working_folder()))
-        steps.insert(steps.begin(), "cd " + as_typed(project.folder));
-    report.next_commands = steps;
-}
-
-int pin_and_verify(Context& context, const ProjectDecision& project, const SyncPlan& plan, const SyncOptions& options,
-                   const Reporter& reporter, SyncReport& report) {
-    const bool compiles = project.decision.compiles;
-    if (plan.install && compiles) get_fitting_gcc(context, plan.request.choice, options, reporter);
-    report.pin = plan.request.file;
-    Request request = plan.request;
-    const Choice serving = with_serving_cudnn(context, request.choice, project.question.driver);
-    if (!project.pinned) {
+Request settle_pin(const Context& context, const ProjectDecision& decided, Request request, const Reporter& reporter) {
+    const Choice serving = with_serving_cudnn(context, request.choice, decided.question.driver);
+    if (!decided.pinned) {
         request.choice = serving;
-        write_first_pin(context, request, reporter);
+        write_new_pin(context, request, reporter);
     } else if (serving != request.choice && request.locked_companions.get(cudnn_name).empty()) {
         reporter.warn({fmt::format("{} selects the newest cuDNN, which has dropped this GPU", request.file),
                        {by_running(fmt::format("cudaenv local --cudnn {}", serving.versions().get(cudnn_name)))}});
     }
     reporter.warn_of_each(outranking_choice(context, Origin::project));
-    if (plan.install) {
-        report.verify = verify(context, request, {.compile_only = options.for_another_machine, .strict = compiles});
-        if (report.verify->result() == Report::Result::failed) return exit_status::failed;
-    } else {
-        if (project.question.driver.state != Driver::State::ready) reporter.warn(project.question.driver.problem);
-        reporter.say(why_no_kernel_ran(project, options));
-    }
-    add_next_commands(context, project, plan.install.has_value(), report);
-    return exit_status::done;
+    return request;
 }
 
-}  // namespace
-
-ProjectDecision decide_folder(const Context& context, const std::string& folder, Question question,
-                              const Reporter& reporter) {
-    const Project project = read_project(context.surroundings().absolute(folder.empty() ? "." : folder),
-                                         context.surroundings().find_home().value_or(Path()));
-    reporter.warn_of_each(project.unread);
-    const auto pinned = pin_of_project(context, project.folder);
-    if (pinned && !question.pin) question.pin = pin_as_statement(context, *pinned);
-    ProjectDecision decided{project.folder, question, pinned, decide(context.knowledge(), project, question)};
-    Strings cited;
-    for (const auto& evidence : decided.decision.evidence) {
-        if (evidence.lost_to.empty()) cited.push_back(evidence.file);
-    }
-    decided.own_install = own_install_of(project, cited, decided.decision.groups, decided.decision.compiles);
-    if (pinned) {
-        if (!is_same_file(pinned->project(), project.folder))
-            reporter.say(fmt::format("note: this folder follows {}; `cudaenv local` here gives it a pin of its own",
-                                     pinned->file));
-        for (const auto& warning : pinned->warnings) reporter.warn({warning});
-        reporter.warn_of_each(disagreement_with_pin(*pinned, decided.decision));
-    }
-    return decided;
+std::string why_no_kernel_ran(const ProjectDecision& decided, const SyncOptions& options) {
+    const Driver& driver = decided.question.driver;
+    if (!decided.decision.problems.empty()) return "No kernel was run. See the warning above.";
+    if (driver.gpus.empty() || options.for_another_machine) return "No kernel was run, and no GPU was checked.";
+    return fmt::format("{} fits {}. No kernel was run, since no toolkit is selected.", driver.gpus.front().title(),
+                       driver.title());
 }
 
-Error nothing_to_go_on(const Context& context, const ProjectDecision& project) {
-    if (!project.decision.compiles && !project.decision.evidence.empty()) {
-        return Error(fmt::format("{} asks for builds that use no CUDA", project.folder),
-                     {by_hand("to use a GPU, ask for a CUDA build in " + project.decision.evidence.front().place())});
-    }
-    Driver as_if_ready = project.question.driver;
-    as_if_ready.state = Driver::State::ready;
-    Version newest;
-    for (const auto& series : known_series(context.knowledge())) {
-        if (newest.empty() || hardware_problems(context.knowledge(), as_if_ready, series, {}).empty()) newest = series;
-    }
-    return Error(
-        fmt::format(fmt::runtime(project.decision.compiles ? "{} compiles CUDA code, but no file says with which CUDA"
-                                                           : "no file in {} says which CUDA it needs"),
-                    project.folder),
-        {by_hand(fmt::format("write a version, such as {}, into a file {} there, and run `cudaenv sync`", newest,
-                             pin_file_name))},
-        {"cudaenv reads requirements, conda environments, pyproject.toml, setup.py, locks, Dockerfiles and "
-         "CMakeLists.txt, and does not guess"});
-}
-
-SyncPlan plan_sync(const Context& context, const ProjectDecision& project, const SyncOptions& options,
-                   const Reporter& reporter) {
-    const Decision& decision = project.decision;
-    if (decision.cuda.empty() && !project.pinned) throw nothing_to_go_on(context, project);
-    refuse_to_pass_over_users_cuda(context, project);
-    for (const auto& problem : decision.problems) {
-        if (problem.severity == Severity::error && !project.pinned)
-            throw Error(problem, exit_status::failed).within("nothing has been changed");
-        reporter.warn(problem);
-    }
-    const Request request = project.pinned.value_or(
-        Request{decision.pin(context.knowledge()), Origin::project, project.folder / pin_file_name});
-    if (!project.pinned) refuse_to_hide_default(context, request);
+std::optional<InstallPlan> plan_toolkit_for(const Context& context, const ProjectDecision& decided, const Request& request,
+                                            const SyncOptions& options, const Reporter& reporter) {
     if (request.choice.toolkit.kind == Spec::Kind::system) {
-        if (!project.question.compiles.value_or(false)) return {request};
+        if (!decided.question.compiles.value_or(false) || decided.decision.has_own_nvcc) return std::nullopt;
         throw Error(fmt::format("--build needs a toolkit, and {} selects none", request.file),
-                    {by_hand("delete that file, and run this command again")});
+                    {by_running("cudaenv sync --build --update")});
     }
-    InstallRequest wanted = request_for_project(context, decision, request.choice);
+    InstallRequest wanted = request_for_project(context, decided.decision, request.choice);
     wanted.lock = lock_for(request, options.locked);
     wanted.wants_math_libraries = options.profile != "minimal";
-    if (options.for_another_machine) wanted.driver = project.question.driver;
+    if (options.for_another_machine) wanted.driver = decided.question.driver;
     wanted = with_options(context, wanted, options);
     if (const auto problem = cannot_complete_toolkit(context, wanted)) {
         reporter.warn(*problem);
         wanted.wants_math_libraries = false;
     }
-    return {request, plan_install(context, wanted)};
+    wanted.wants_fitting_gcc = wanted.wants_compiler;
+    return plan_install(context, wanted);
 }
 
-SyncReport carry_out_sync(Context& context, const ProjectDecision& project, const SyncPlan& plan,
+class Synchroniser {
+public:
+    Synchroniser(Context& context, const ProjectDecision& decided, const SyncPlan& plan, const SyncOptions& options, const Reporter& reporter)
+        : context_(context), decided_(decided), plan_(plan), options_(options), reporter_(reporter) {}
+
+    SyncReport run() {
+        report_.steps = plan_.steps;
+        if (plan_.install) report_.install = InstallReport{*plan_.install};
+        report_.status = catch_errors([&] { return work(); }, reporter_.fail);
+        return report_;
+    }
+
+private:
+    int work() {
+        const ProjectPlan& steps = plan_.steps;
+        const bool is_asked = !options_.makes_environment && reporter_.can_ask && !steps.obstacle;
+        const bool makes = steps.environment && !options_.mirror && options_.makes_environment.value_or(is_asked);
+        if (makes && steps.obstacle && !options_.dry_run) throw Error(*steps.obstacle, exit_status::failed).within("nothing has been changed");
+        const bool installs = plan_.install && show_install(context_, *plan_.install, options_, reporter_);
+        if (options_.dry_run || (makes && is_asked)) show_steps(steps, reporter_);
+        if (options_.dry_run) return exit_status::done;
+        ask_once(installs, makes && is_asked);
+        if (installs) report_.install->toolkit = install_as_shown(context_, *plan_.install, options_, reporter_);
+        if (!options_.installs()) return exit_status::done;
+        const Request request = settle_pin(context_, decided_, plan_.request, reporter_);
+        report_.pin = request.file;
+        if (!verify_toolkit(request, makes)) return exit_status::failed;
+        if (!makes) return leave_steps_to_user();
+        report_.environment = make_environment(context_, decided_, request, report_.steps, options_.for_another_machine, reporter_);
+        report_.verify = report_.environment->verify;
+        const bool has_failed = report_.verify->result() == Report::Result::failed;
+        if (has_failed && !has_users_steps()) return exit_status::failed;
+        for (const auto& step : report_.steps.steps) {
+            if (step.is_yours) report_.next.push_back(step);
+        }
+        if (report_.next.empty() && !steps.activation.empty()) report_.next.push_back({.words = steps.activation, .is_yours = true});
+        return has_failed ? exit_status::failed : exit_status::done;
+    }
+
+    bool has_users_steps() const { return std::ranges::any_of(plan_.steps.steps, &Step::is_yours); }
+
+    void ask_once(bool installs, bool runs_code) const {
+        std::vector<Consent> consents = installs ? consents_for(*plan_.install, options_) : std::vector<Consent>();
+        if (runs_code) consents.push_back({"runs the project's own set-up code", "--env; --no-env only prints the steps"});
+        require_consent(consents, reporter_);
+    }
+
+    // The framework's own check, or a build, proves more, and takes the place of this one.
+    bool verify_toolkit(const Request& request, bool makes) {
+        const bool compiles = decided_.decision.compiles;
+        const auto builds = [](const Step& step) { return step.needs_toolkit && !step.is_yours; };
+        if (makes && (!compiles || std::ranges::any_of(plan_.steps.steps, builds) || !plan_.steps.environment->record.working_imports.empty()))
+            return true;
+        if (plan_.install) {
+            report_.verify = verify(context_, request, {.compile_only = options_.for_another_machine, .strict = compiles});
+            return report_.verify->result() != Report::Result::failed;
+        }
+        if (decided_.question.driver.state != Driver::State::ready) reporter_.warn(decided_.question.driver.problem);
+        reporter_.say(why_no_kernel_ran(decided_, options_));
+        return true;
+    }
+
+    int leave_steps_to_user() {
+        write_stand_ins(plan_.steps);
+        if (plan_.steps.obstacle) reporter_.warn(*plan_.steps.obstacle);
+        report_.next = plan_.steps.steps;
+        return exit_status::done;
+    }
+
+    Context& context_;
+    const ProjectDecision& decided_;
+    const SyncPlan& plan_;
+    const SyncOptions& options_;
+    const Reporter& reporter_;
+    SyncReport report_;
+};
+
+}  // namespace
+
+SyncPlan plan_sync(const Context& context, const ProjectDecision& decided, const SyncOptions& options,
+                   const Reporter& reporter) {
+    const Decision& decision = decided.decision;
+    if (decision.cuda.empty() && !decided.pinned) throw nothing_to_go_on(decided);
+    if (decided.pin_conflict) throw Error(*decided.pin_conflict, exit_status::failed).within("nothing has been changed");
+    for (const auto& problem : decision.problems) {
+        if (problem.severity == Severity::error && decided.cannot_run())
+            throw Error(problem, exit_status::failed).within("nothing has been changed");
+        reporter.warn(problem);
+    }
+    SyncPlan plan{request_for(context, decided)};
+    if (!decided.pinned) refuse_to_hide_default(context, plan.request);
+    plan.install = plan_toolkit_for(context, decided, plan.request, options, reporter);
+    plan.steps = steps_for(context, decided);
+    return plan;
+}
+
+SyncReport carry_out_sync(Context& context, const ProjectDecision& decided, const SyncPlan& plan,
                           const SyncOptions& options, const Reporter& reporter) {
-    SyncReport report;
-    if (plan.install)
-        report.status = report.install.emplace(install_with_consent(context, *plan.install, options, reporter)).status;
-    if (report.status != exit_status::done || !options.installs()) return report;
-    report.status =
-        catch_errors([&] { return pin_and_verify(context, project, plan, options, reporter, report); }, reporter.fail);
-    return report;
+    return Synchroniser(context, decided, plan, options, reporter).run();
 }
 
 }  // namespace cudaenv

@@ -1,36 +1,70 @@
 #include "cli/deciding.hpp"
 #include "cli/installing.hpp"
 #include "cli/output.hpp"
+#include "cli/planning.hpp"
+#include "workflows/sync.hpp"
 
 namespace cudaenv {
 namespace {
 
+SyncOptions read_sync_options(const Context& context, const Arguments& arguments) {
+    SyncOptions options{read_install_options(context, arguments), is_for_another_machine(arguments)};
+    if (arguments.has("--env")) refuse_options(arguments, {"--no-env", "--download-only"}, "--env");
+    if (arguments.has("--update")) refuse_options(arguments, {"--locked"}, "--update");
+    if (arguments.has("--env") || arguments.has("--no-env")) options.makes_environment = arguments.has("--env");
+    return options;
+}
+
+Value json_of_sync(const SyncReport& report, const Value& plan) {
+    Value environment;
+    if (report.environment)
+        environment = Value::object({{"path", report.environment->environment.prefix.string()},
+                                     {"python", report.environment->environment.program.string()}});
+    return plan.with({{"install", report.install ? json_of(*report.install) : Value()},
+                      {"pin", text_or_null(report.pin.string())},
+                      {"environment", environment},
+                      {"ready", report.environment && report.environment->is_ready},
+                      {"verify", report.verify ? json_of_report(*report.verify) : Value()}});
+}
+
+void tell_outcome(const Context& context, const Project& project, const SyncReport& report) {
+    if (report.verify) warn_of_each(report.verify->warnings);
+    if (report.environment) {
+        const bool is_ready = report.environment->is_ready;
+        tell((is_ready ? "Ready: " : "Unfinished: ") + report.environment->verdict);
+    }
+    for (const auto& step : report.next) {
+        if (step.is_yours && !step.file.empty() && report.steps.environment)
+            tell(fmt::format("cudaenv does not run {}, line {}. Read it before you do.", step.file, step.line));
+    }
+    if (report.next.empty()) return;
+    const bool has_own_steps = !std::ranges::all_of(report.next, &Step::is_yours);
+    tell(has_own_steps && !report.steps.obstacle && report.steps.environment ? "Next (`cudaenv sync --env` does this for you):" : "Next:");
+    for (const auto& command : commands_to_type(context, project, report.steps, report.next)) tell("  " + command);
+}
+
 int sync_project(Context& context, const Arguments& arguments) {
     const bool as_json = arguments.has("--json");
     const Reporter reporter = terminal_reporter(as_json);
-    const SyncOptions options{read_install_options(context, arguments), is_for_another_machine(arguments)};
-    const Question question = read_question(context, arguments);
-    const ProjectDecision project = decide_folder(context, arguments.get("DIR"), question, reporter);
-    if (!as_json) print_decision(project.decision);
+    const SyncOptions options = read_sync_options(context, arguments);
+    const ProjectDecision decided = decide_folder(context, arguments.get("DIR"), read_question(context, arguments),
+                                                  arguments.has("--update") ? PinUse::renewed : PinUse::followed, reporter);
+    if (!as_json) print_decision(decided.decision);
 
     // A script gets its document also when there is no plan.
     SyncReport report;
     const int status = report_errors([&] {
-        report = carry_out_sync(context, project, plan_sync(context, project, options, reporter), options, reporter);
+        const SyncPlan plan = plan_sync(context, decided, options, reporter);
+        print_plan_remarks(plan.steps, as_json);
+        report = carry_out_sync(context, decided, plan, options, reporter);
         return report.status;
     });
     if (as_json) {
-        print_json(json_of(project.decision)
-                       .with({{"install", report.install ? json_of(*report.install) : Value()},
-                              {"pin", text_or_null(report.pin.string())},
-                              {"verify", report.verify ? json_of_report(*report.verify) : Value()}}));
-    } else if (report.verify) {
+        print_json(json_of_sync(report, json_of_plan(context, decided, report.steps)));
+    } else if (report.verify && (!report.environment || report.verify->result() == Report::Result::failed)) {
         print_report(context.variables(), *report.verify);
     }
-    if (report.verify) warn_of_each(report.verify->warnings);
-    for (const auto& line : report.advice) tell(line);
-    if (!report.next_commands.empty()) tell("Next:");
-    for (const auto& command : report.next_commands) tell("  " + command);
+    tell_outcome(context, decided.project, report);
     return status;
 }
 
@@ -38,10 +72,13 @@ int sync_project(Context& context, const Arguments& arguments) {
 
 Command sync_command() {
     auto options = install_options(deciding_options(toolkit_options()));
-    options.insert(options.begin(), {"DIR", "", "the project's folder; by default this one", Option::Offer::folders});
-    return {
-        "sync",         Group::switching, "read a project, install the CUDA that it needs, write its pin, and verify",
-        "cudaenv sync", options,          sync_project};
+    options.insert(options.begin(),
+                   {{"DIR", "", "the project's folder; by default this one", Option::Offer::folders},
+                    {"--env", "", "make its Python environment without being asked; this runs its set-up code"},
+                    {"--no-env", "", "only print the commands that make it"},
+                    {"--update", "", "decide afresh, and rewrite the pin"}});
+    return {"sync", Group::switching, "take a project from a fresh clone to running: CUDA, Python, packages and builds",
+            "cudaenv sync", options, sync_project};
 }
 
 }  // namespace cudaenv

@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "explain/explain.hpp"
 #include "workflows/run.hpp"
+#include "workflows/step_runner.hpp"
 
 namespace cudaenv {
 namespace {
@@ -40,12 +40,10 @@ int status_of(const std::vector<Report>& reports, const VerifyOptions& options) 
 
 Report verify_for(const Context& context, const Arguments& arguments) {
     refuse_options(arguments, {"--all", "--nvrtc", "--strict"}, "--for");
-    const explain::LocalMachine local{context.catalog(),
-                                      [&] { return query_driver(context, context.variables()).ceiling; }};
     return verify_frameworks(context, read_request(context, arguments),
                              {context.surroundings().absolute(arguments.get("--for")), arguments.has("--build"),
                               arguments.has("--compile-only"), [&](std::string_view log) {
-                                  return explain::explain_log(context.knowledge(), local, log);
+                                  return causes_in(context, log);
                               }});
 }
 

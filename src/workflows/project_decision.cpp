@@ -1,0 +1,163 @@
+#include "workflows/project_decision.hpp"
+
+#include "platform/files.hpp"
+#include "workflows/pin.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::optional<Statement> pin_as_statement(const Context& context, const Request& pinned) {
+    const Spec& spec = pinned.choice.toolkit;
+    const auto toolkits =
+        spec.kind == Spec::Kind::system ? std::vector<const Toolkit*>() : matching_toolkits(context.catalog(), spec);
+    const Version cuda =
+        spec.kind == Spec::Kind::version || toolkits.empty() ? spec.version : toolkits.front()->version;
+    if (cuda.empty()) return std::nullopt;
+    const Strings lines = split_lines(read_file(pinned.file, largest_pin).value_or(""));
+    const auto line =
+        std::ranges::find_if(lines, [&](const std::string& text) { return contains(before(text, "#"), spec.text); });
+    return Statement{
+        .requirement = {.text = spec.text, .package = "cuda-version", .range = whole_series(cuda.first(2))},
+        .line = line == lines.end() ? 1 : static_cast<std::size_t>(line - lines.begin()) + 1,
+        .file = pinned.file};
+}
+
+Problems disagreement_with_pin(const Request& pinned, const Decision& decision) {
+    Strings others;
+    for (const auto& evidence : decision.evidence) {
+        if (evidence.lost_to_pin) others.push_back(fmt::format("{} says {}", evidence.place(), evidence.text));
+    }
+    if (pinned.choice.toolkit.kind == Spec::Kind::system && decision.needs_toolkit())
+        others.push_back(fmt::format("they need CUDA {}", decision.cuda));
+    const CompanionSpec cudnn = pinned.choice.with.get(cudnn_name);
+    const bool is_too_old =
+        !cudnn.version.empty() && (cudnn.version[0] != decision.cudnn[0] ||
+                                   cudnn.version.first(2) < decision.cudnn.first(cudnn.version.first(2).size()));
+    if (decision.needs_libraries && !decision.cudnn.empty() && (cudnn.none || is_too_old))
+        others.push_back(fmt::format("{} needs cuDNN {}", decision.match.title, decision.cudnn));
+    if (others.empty()) return {};
+    Fixes fixes{by_running("cudaenv sync --update", "to follow them")};
+    if (pinned.choice.toolkit.kind == Spec::Kind::system && decision.compiles && !decision.needs_libraries)
+        fixes.push_back(by_hand("if you do not build the project's CUDA code, keep that file, and add --no-build"));
+    return {{fmt::format("the project's files disagree with {}, which wins", pinned.file), fixes, others}};
+}
+
+// A pin further up counts too, but not one outside this repository, or one that covers the whole home folder.
+std::optional<Request> pin_of_project(const Context& context, const Path& folder) {
+    const auto home = context.surroundings().find_home();
+    for (Path at = real_path(folder);; at = at.parent_path()) {
+        if (auto request = read_project_request(context, at)) return request;
+        const Path above = at.parent_path();
+        if (is_present(at / ".git") || !above.has_relative_path() || (home && is_within(real_path(*home), above)))
+            return std::nullopt;
+    }
+}
+
+// The command that was typed, as one of `sync` with more words. Those that only show the plan are left out.
+std::string sync_again(const Context& context, const Strings& more) {
+    const Strings& typed = context.surroundings().arguments;
+    const auto command = std::ranges::find_if(typed, [](const std::string& word) { return word == "sync" || word == "match"; });
+    Strings words{"cudaenv", "sync"};
+    if (command != typed.end()) words.insert(words.end(), command + 1, typed.end());
+    std::erase_if(words, [](const std::string& word) { return word == "--json" || word == "--dry-run"; });
+    append(words, more);
+    return as_typed(words);
+}
+
+// Whether the pin would give another toolkit than the answer needs.
+bool is_unfit(const Context& context, const Request& pinned, const Decision& decision) {
+    const auto statement = pin_as_statement(context, pinned);
+    return statement ? !can_agree(statement->requirement.range.first_named(), decision.cuda) : decision.needs_toolkit();
+}
+
+// The way out must work when it is pasted, so it keeps the user's other flags, and gets past a pin.
+void complete_way_out(const Context& context, ProjectDecision& decided) {
+    if (decided.decision.way_out.empty()) return;
+    Strings more;
+    for (const auto& value : decided.decision.way_out) append(more, {"--with", value});
+    if (decided.pinned && (decided.question.pin || decided.decision.needs_toolkit())) more.emplace_back("--update");
+    for (auto& problem : decided.decision.problems) {
+        for (auto& fix : problem.fixes) {
+            if (fix.commands.size() == 1 && fix.commands.front().starts_with("cudaenv sync"))
+                fix.commands = {sync_again(context, more)};
+        }
+    }
+}
+
+}  // namespace
+
+// With only a pin, the toolkit is what is asked for, and it can still compile.
+bool ProjectDecision::cannot_run() const {
+    return holds_error(decision.problems) && (!pinned || !decision.needs.packages.empty());
+}
+
+ProjectDecision decide_folder(const Context& context, const std::string& folder, Question question, PinUse use,
+                              const Reporter& reporter) {
+    Project project = read_project(context.surroundings().absolute(folder.empty() ? "." : folder),
+                                   context.surroundings().find_home().value_or(Path()));
+    reporter.warn_of_each(project.unread);
+    const auto pinned = use == PinUse::renewed ? std::nullopt : pin_of_project(context, project.folder);
+    const bool has_users_word = question.pin || question.is_for_environment || std::ranges::any_of(question.with, [](const Statement& word) {
+        return word.requirement.package != "python";
+    });
+    if (pinned && !has_users_word) question.pin = pin_as_statement(context, *pinned);
+    Decision decision = decide(context.knowledge(), project, question);
+    ProjectDecision decided{std::move(project), std::move(question), pinned, std::move(decision)};
+    complete_way_out(context, decided);
+    if (!pinned) return decided;
+    if (!is_same_file(pinned->project(), decided.project.folder))
+        reporter.say(fmt::format("note: this folder follows {}; `cudaenv local` here gives it a pin of its own", pinned->file));
+    for (const auto& warning : pinned->warnings) reporter.warn({warning});
+    if (has_users_word && decided.decision.can_run() && is_unfit(context, *pinned, decided.decision)) {
+        decided.pin_conflict = Problem{
+            fmt::format("what you ask for needs CUDA {}, and so disagrees with {}, which says {}", decided.decision.cuda, pinned->file, pinned->choice.toolkit.text),
+            {by_running(sync_again(context, {"--update"}), "to rewrite it")}};
+    } else {
+        reporter.warn_of_each(disagreement_with_pin(*pinned, decided.decision));
+    }
+    return decided;
+}
+
+Error nothing_to_go_on(const ProjectDecision& decided) {
+    const Path& folder = decided.project.folder;
+    if (!decided.decision.evidence.empty()) {
+        return Error(fmt::format("{} asks for builds that use no CUDA", folder),
+                     {by_hand("to use a GPU, ask for a CUDA build in " + decided.decision.evidence.front().place())});
+    }
+    return Error(fmt::format("no file in {} says which CUDA it needs", folder),
+                 {by_hand("name its framework or its CUDA, as in `cudaenv sync --with torch=2.7` or `--with cuda=12.4`")},
+                 {"cudaenv reads requirements, conda environments, pyproject.toml, setup.py, locks, Dockerfiles, build files, "
+                  "the README and the program's imports"});
+}
+
+Request request_for(const Context& context, const ProjectDecision& decided) {
+    if (decided.pinned) return *decided.pinned;
+    Request request{decided.decision.pin(context.knowledge()), Origin::project, decided.project.folder / pin_file_name};
+    // What the user has added to the pin that this one replaces.
+    const Choice earlier = pinned_choice(context, request.file).value_or(Choice());
+    request.choice.architectures = earlier.architectures;
+    if (request.choice.toolkit == earlier.toolkit) request.choice.gcc = earlier.gcc;
+    for (const auto& [name, spec] : earlier.with) {
+        if (!is_cudnn(name)) request.choice.with[name] = spec;
+    }
+    return request;
+}
+
+ProjectPlan steps_for(const Context& context, const ProjectDecision& decided, std::chrono::seconds index_limit) {
+    if (decided.cannot_run() || (decided.decision.cuda.empty() && !decided.pinned)) return {};
+    const bool shell_chooses = std::ranges::any_of(
+        shell_choice_variables(), [&](const std::string& name) { return !context.variables().get(name).empty(); });
+    return plan_project(context, {decided.project, decided.question, decided.decision, request_for(context, decided).choice,
+                                  shell_chooses, index_limit});
+}
+
+std::optional<Alternative> alternative_to(const Context& context, const ProjectDecision& decided) {
+    if (!decided.cannot_run() || decided.decision.way_out.empty()) return std::nullopt;
+    ProjectDecision other{decided.project, decided.question};
+    if (other.question.pin && !other.question.pin->file.empty()) other.question.pin.reset();
+    for (const auto& value : decided.decision.way_out) add_users_word(context.knowledge(), value, other.question);
+    other.decision = decide(context.knowledge(), other.project, other.question);
+    return Alternative{decided.decision.way_out, other.decision, steps_for(context, other)};
+}
+
+}  // namespace cudaenv

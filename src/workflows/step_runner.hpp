@@ -1,0 +1,35 @@
+#pragma once
+
+#include "plan/project_plan.hpp"
+#include "platform/files.hpp"
+#include "util/reporter.hpp"
+
+namespace cudaenv {
+
+// Runs steps exactly as they are printed, with a line of progress for each, and all their output in a log.
+class StepRunner {
+public:
+    // Throws when another `sync` is at work on the project.
+    StepRunner(const Context& context, Path project, const Path& work_folder, const Reporter& reporter);
+
+    // Throws with what `explain` makes of the output.
+    void run(const Step& step, const Strings& selection, const std::string& progress);
+
+private:
+    Error failure(const Step& step, const Finished& finished) const;
+
+    const Context& context_;
+    Path project_;
+    const Reporter& reporter_;
+    File log_;
+    File lock_;
+    bool has_run_ = false;
+};
+
+// The likeliest causes of a failure, by its output.
+Problems causes_in(const Context& context, std::string_view output);
+
+// Changes with the step, and with the files that it reads.
+std::string mark_of(const Step& step);
+
+}  // namespace cudaenv
