@@ -4,22 +4,6 @@
 namespace cudaenv {
 namespace {
 
-Statements read_conda_arguments(const Strings& words, std::size_t line) {
-    if (holds(words, "--pypi")) return read_pip_arguments(words, line);
-    Statements found;
-    for (std::size_t at = 0; at < words.size(); ++at) {
-        const std::string& word = words[at];
-        if (!word.starts_with('-')) found.push_back(conda_statement(word, line));
-        const bool takes_value =
-            holds(Strings{"-c", "--channel", "-n", "--name", "-p", "--prefix", "-f", "--file"}, word);
-        if (takes_value && ++at == words.size()) break;
-        append(found, read_conda_channel(words[at], line));
-        if (word == "--file" && !matches_pattern("*.y*ml", words[at]))
-            found.push_back(statement_about(Statement::Kind::include, words[at], line));
-    }
-    return found;
-}
-
 // Of a system's packages only the names of NVIDIA's toolkits are known, such as cuda-toolkit-11-8.
 Statements read_system_arguments(const Strings& words, std::size_t line) {
     Statements found;
@@ -180,6 +164,22 @@ private:
 };
 
 }  // namespace
+
+Statements read_conda_arguments(const Strings& words, std::size_t line) {
+    if (holds(words, "--pypi")) return read_pip_arguments(words, line);
+    Statements found;
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const std::string& word = words[at];
+        if (!word.starts_with('-')) found.push_back(conda_statement(word, line));
+        const bool takes_value =
+            holds(Strings{"-c", "--channel", "-n", "--name", "-p", "--prefix", "-f", "--file"}, word);
+        if (takes_value && ++at == words.size()) break;
+        append(found, read_conda_channel(words[at], line));
+        if (word == "--file" && !matches_pattern("*.y*ml", words[at]))
+            found.push_back(statement_about(Statement::Kind::include, words[at], line));
+    }
+    return found;
+}
 
 Statements read_dockerfile(std::string_view text, const std::string& /*file*/) {
     Script script(text);

@@ -10,12 +10,20 @@ char class_of(char c) {
     return contains(",;.<>", {&c, 1}) ? c : ' ';
 }
 
+// Spells out 3.8-3.10, and keeps opencv_python one word.
+std::string with_python_spans(std::string text) {
+    if (!contains(text, "python")) return text;
+    for (const char* dash : {" - 3.", "-3.", " ~ 3.", "~3.", "–3."}) text = replace_all(text, dash, " to 3.");
+    return replace_all(replace_all(text, "python to 3.", "python 3."), "_python", "-python");
+}
+
 // A word ends where the class changes, since Chinese has no blanks and many write CUDA11.8.
 Strings words_in(std::string_view sentence) {
     Strings words;
-    for (const auto& piece : split(replace_all(replace_all(lower(sentence), "。", ";"), "<=", "≤"), ' ')) {
-        // An address or a path, which is mostly an example.
-        if (contains(after(piece, "/"), "/")) continue;
+    const std::string plain = replace_all(replace_all(lower(sentence), "。", ";"), "<=", "≤");
+    for (const auto& piece : split(with_python_spans(plain), ' ')) {
+        // An address or a path, which is mostly an example. Not so 3.6/3.7/3.8.
+        if (contains(after(piece, "/"), "/") && std::ranges::any_of(after(piece, "/"), is_letter)) continue;
         char last = ' ';
         for (std::size_t at = 0; at < piece.size(); ++at) {
             const char c = piece[at];
@@ -34,7 +42,36 @@ Strings words_in(std::string_view sentence) {
 std::string package_called(const std::string& word) {
     if (word == "cuda" || word == "cudatoolkit" || word == "cuda-toolkit") return "cuda-version";
     if (word == "pytorch" || word == "torch") return "torch";
+    if (word == "python") return word;
     return word == "tensorflow" || word == "tensorflow-gpu" ? "tensorflow" : "";
+}
+
+Version python_in(const std::string& word) {
+    const Version version = Version::leading(word).first(2);
+    return version.size() == 2 && (version[0] == 3 || version == Version{2, 7}) ? version : Version();
+}
+
+// Adds what follows the first version, which is at `at`, as in "3.6, 3.7 or 3.8", "3.8 to 3.10" and ">=3.8,<3.11".
+void add_more_pythons(const Strings& words, std::size_t at, std::pair<std::string, std::string>& range) {
+    constexpr int most_pythons = 20;
+    std::string first = python_in(words[at]).text();
+    for (int count = 0; count < most_pythons; ++count) {
+        std::string joint;
+        for (++at; holds(Strings{",", "or", "and", "to", "through", "<", "≤", "python"}, words[at]);)
+            joint += words[at++];
+        const Version next = python_in(words[at]);
+        if (next.empty()) return;
+        const std::string text = next.text();
+        if (contains(joint, "<")) {
+            range = {fmt::format(">={},<{}", first, text), fmt::format("from {}, below {}", first, text)};
+        } else if (matches_any({"to*", "through*", "*≤*"}, joint)) {
+            range = {fmt::format(">={},<={}", first, end_of(next).text()), fmt::format("{} to {}", first, text)};
+        } else {
+            const bool is_floor = words[at].ends_with('+');
+            range.first += fmt::format("|{}={}", is_floor ? ">" : "", text);
+            range.second += fmt::format(" or {}{}", text, is_floor ? " or later" : "");
+        }
+    }
 }
 
 // What follows the name at `at`, as in "CUDA toolkit 11.8 or later".
@@ -48,6 +85,7 @@ std::optional<Statement> mention_at(const Strings& words, std::size_t at, std::s
     for (++at; matches_any(fillers, words[at]);) around += words[at++];
     const Version version = Version::leading(words[at]).first(2);
     if (version.empty() || version[0] > 30) return std::nullopt;
+    if (name == "python" && python_in(words[at]).empty()) return std::nullopt;
     // Not the 3d of PyTorch3D, or the device cuda:1.
     if (version.size() == 1 &&
         ((is_letter(words[at].back()) && words[at].back() != 'x') || (name == "cuda" && version[0] < 8)))
@@ -58,7 +96,9 @@ std::optional<Statement> mention_at(const Strings& words, std::size_t at, std::s
     std::pair<std::string, std::string> range{"=" + version.text(), version.text()};
     if (matches_any(ceilings, around)) range = {"<=" + end_of(version).text(), version.text() + " or earlier"};
     if (matches_any(floors, around)) range = {">=" + version.text(), version.text() + " or later"};
-    Statement statement = statement_from(package_called(name) + range.first, line);
+    if (name == "python") add_more_pythons(words, at, range);
+    Statement statement = statement_from(package_called(name) + range.first, line,
+                                         name == "python" ? parse_conda_requirement : parse_requirement);
     statement.kind = Statement::Kind::mention;
     statement.requirement.text = name + " " + range.second;
     return statement;

@@ -3,6 +3,9 @@
 #include "core/choice.hpp"
 #include "platform/files.hpp"
 #include "platform/host.hpp"
+#include "project/history.hpp"
+#include "project/local_packages.hpp"
+#include "project/main_program.hpp"
 #include "project/search.hpp"
 #include "util/encoding.hpp"
 
@@ -160,6 +163,59 @@ Statements read_python_version(std::string_view text, const std::string& /*file*
     return {statement_from(fmt::format("python={}", Version::leading(trim(text))), 1)};
 }
 
+Paths paths_of(const Project& project, FileKind first, FileKind last) {
+    Paths paths;
+    for (const auto& file : project.files) {
+        if (file.kind >= first && file.kind <= last && !(file.is_guess && file.statements.empty()))
+            paths.push_back(file.path);
+    }
+    return paths;
+}
+
+std::vector<ProjectFile> files_named_by_recipe(const Project& project) {
+    std::vector<ProjectFile> named;
+    for (const auto& one : project.recipe) {
+        if (one.is_optional || !project.program.is_python) continue;
+        if (one.kind == Instruction::Kind::conda_file)
+            named.push_back({one.target, FileKind::environment, read_conda_environment});
+        for (const auto& statement : one.statements) {
+            const Path path = below(project.folder, statement.requirement.address);
+            if (statement.kind == Statement::Kind::include && is_file(path)) named.push_back({path});
+        }
+    }
+    return named;
+}
+
+// A file that the recipe names installs the project, wherever it lies, and goes before the others of its kind.
+void add_and_rank_files(Project& project, const Paths& pages) {
+    const auto named = files_named_by_recipe(project);
+    const auto find_or_add = [&](const ProjectFile& file) -> ProjectFile& {
+        const auto found = std::ranges::find(project.files, file.path, &ProjectFile::path);
+        return found == project.files.end() ? project.files.emplace_back(file) : *found;
+    };
+    for (const auto& page : pages) find_or_add({page, FileKind::instructions, read_instructions});
+    for (const auto& file : named) {
+        ProjectFile& found = find_or_add(file);
+        found.is_guess = false;
+        // Among files for several CUDAs the GPU chooses, and not the README's example.
+        if (cuda_in(found.group).empty()) found.group.clear();
+    }
+    std::ranges::stable_sort(project.files, {}, [&](const ProjectFile& file) {
+        return std::tuple(file.kind, std::ranges::count(named, file.path, &ProjectFile::path) == 0,
+                          !file.group.empty());
+    });
+}
+
+std::string date_of(const Project& project, const Path& top, const MainProgram& main, const Variables& variables) {
+    Paths of_recipe;
+    for (const auto& one : project.recipe) add_once(of_recipe, one.file);
+    for (const Paths& files :
+         {paths_of(project, FileKind::lock, FileKind::package), of_recipe, main.starts, main.others}) {
+        if (std::string day = day_of_last_change(top, files, variables); !day.empty()) return day;
+    }
+    return "";
+}
+
 OwnInstall own_install_for(const ProjectFile& file, const std::string& relative, const Strings& extras, bool compiles) {
     static const ByName<std::string> managers{{"uv.lock", "uv sync"},        {"poetry.lock", "poetry install"},
                                               {"pdm.lock", "pdm install"},   {"pixi.lock", "pixi install"},
@@ -191,25 +247,29 @@ std::string Project::place_of(const Statement& statement) const {
     return statement.file.empty() ? "" : fmt::format("{}, line {}", name_of_file(statement.file), statement.line);
 }
 
-Project read_project(const Path& folder, const Path& home) {
+Project read_project(const Path& folder, const Path& home, const Variables& variables) {
     if (!is_folder(folder)) throw Error(fmt::format("there is no folder {}", folder));
     Project project{real_path(folder)};
     FolderSearch search = search_project(project.folder);
     project.files = std::move(search.files);
     if (is_file(project.folder / ".python-version"))
         project.files.push_back({project.folder / ".python-version", FileKind::environment, read_python_version});
-    std::ranges::stable_sort(project.files, {},
-                             [](const ProjectFile& file) { return std::pair(file.kind, !file.group.empty()); });
-    FileReader reader(project, {top_of_project(project.folder, home)});
+    const SourceTree tree = list_sources(project.folder, top_of_project(project.folder, home));
+    for (const auto& submodule : tree.absent_submodules) project.absent_submodules.push_back(submodule.folder);
+    const Walk walk = walk_readme(tree, paths_of(project, FileKind::instructions, FileKind::instructions));
+    const MainProgram main = find_main_program(tree, walk.programs);
+    project.recipe = walk.recipe;
+    project.program = read_program(tree, main, project.recipe);
+    add_and_rank_files(project, walk.pages);
+    FileReader reader(project, {tree.top});
     for (auto& file : project.files) {
         reader.read(file);
         reader.add_local_sources(file);
     }
-    if (!search.cuda_source.empty()) {
-        Statement compiles = statement_about(Statement::Kind::compiles, "CUDA source code", 1);
-        compiles.file = search.cuda_source;
-        project.files.push_back({.kind = FileKind::build, .statements = {compiles}});
-    }
+    complete_recipe(project, tree);
+    project.date = date_of(project, tree.top, main, variables);
+    if (const Statements compiles = settle_compiling(project, tree, search.cuda_source); !compiles.empty())
+        project.files.push_back({.kind = FileKind::build, .statements = compiles});
     if (!search.is_complete)
         project.unread.push_back(
             {"the project has more files than cudaenv looks at, so some are left out",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/variables.hpp"
 #include "project/program.hpp"
 #include "project/recipe.hpp"
 
@@ -34,8 +35,8 @@ struct Project {
 
 // Neither reads a file outside the project; `home`, which may be empty, helps to tell where that ends.
 
-// A file that cannot be read is named in `unread`, and the others still count.
-Project read_project(const Path& folder, const Path& home);
+// A file that cannot be read is named in `unread`, and the others still count. `variables` are for running Git.
+Project read_project(const Path& folder, const Path& home, const Variables& variables);
 // Each is a requirement or a file. Throws when one cannot be read.
 Project read_requirements(const Strings& texts, const Path& home);
 

@@ -117,6 +117,8 @@ Statement under_marker(Statement statement, std::string_view marker);
 Statement statement_about(Statement::Kind kind, std::string_view address, std::size_t line);
 // The arguments of `pip install`.
 Statements read_pip_arguments(const Strings& words, std::size_t line);
+// Those of `conda install` or `conda create`.
+Statements read_conda_arguments(const Strings& words, std::size_t line);
 // As in "CUDA 12.8 and above" or "tested with TensorFlow 1.14".
 Statements read_mentions(std::string_view sentence, std::size_t line);
 // The oldest and the newest GPU that a build file names, as in sm_35 or TORCH_CUDA_ARCH_LIST.

@@ -221,8 +221,9 @@ int pin_and_verify(Context& context, const ProjectDecision& project, const SyncP
 
 ProjectDecision decide_folder(const Context& context, const std::string& folder, Question question,
                               const Reporter& reporter) {
-    const Project project = read_project(context.surroundings().absolute(folder.empty() ? "." : folder),
-                                         context.surroundings().find_home().value_or(Path()));
+    const Project project =
+        read_project(context.surroundings().absolute(folder.empty() ? "." : folder),
+                     context.surroundings().find_home().value_or(Path()), context.surroundings().variables);
     reporter.warn_of_each(project.unread);
     const auto pinned = pin_of_project(context, project.folder);
     if (pinned && !question.pin) question.pin = pin_as_statement(context, *pinned);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "project/program.hpp"
+#include "project/walk.hpp"
+
+namespace cudaenv {
+
+struct MainProgram {
+    Paths starts;  // the files that Python is given
+    Paths others;  // those of a library, any of which its user may import
+    bool is_python = true;
+};
+
+MainProgram find_main_program(const SourceTree& tree, const Paths& run_by_readme);
+Program read_program(const SourceTree& tree, const MainProgram& main, const Recipe& recipe);
+
+}  // namespace cudaenv
