@@ -27,6 +27,16 @@ Companion install_companion(Context& context, const Companion& wanted, const Dow
     return build;
 }
 
+// Empty when the install can do without it, and it could not be had.
+Path get_compiler(const Context& context, const InstallPlan& plan, const Reporter& reporter) try {
+    return plan.conda.compiler ? install_conda_compiler(context, plan.conda, reporter) : plan.compiler;
+} catch (const Error& error) {
+    throw_if_interrupted();
+    if (plan.compiler_refusal.empty()) throw;
+    reporter.warn(error.problem().led_by(plan.compiler_refusal));
+    return {};
+}
+
 Toolkit store_compiler(Context& context, Toolkit toolkit, const Path& compiler, const Reporter& reporter) {
     if (toolkit.from_site) {
         const Version gcc = Version::leading(after(name_of(compiler.parent_path().parent_path()), "-"));
@@ -80,8 +90,8 @@ std::optional<Toolkit> carry_out(Context& context, const InstallPlan& plan, cons
         reporter.say(say_installed(context, toolkit.emplace(install_toolkit(context, *plan.toolkit, reporter))));
     }
     install_patches(context, plan.patches, reporter);
-    const Path compiler = plan.conda.compiler ? install_conda_compiler(context, plan.conda, reporter) : plan.compiler;
-    if (plan.stores_compiler) {
+    const Path compiler = get_compiler(context, plan, reporter);
+    if (plan.stores_compiler && !compiler.empty()) {
         const Toolkit served =
             store_compiler(context, toolkit ? *toolkit : plan.registered.value(), compiler, reporter);
         if (toolkit) toolkit = served;

@@ -32,6 +32,9 @@ struct CondaPlan {
     CondaPackages packages() const;
 };
 
+// The warning that goes with a toolkit of which conda-forge has only the libraries.
+Problem lack_of_nvcc(const Version& cuda);
+
 // These add to the plan, and change nothing in the store.
 
 // Where there is a `limit`, a version below it is preferred.

@@ -4,14 +4,14 @@
 #include "core/selection.hpp"
 #include "discover/companion_files.hpp"
 #include "discover/recognise.hpp"
+#include "install/conda/manager.hpp"
+#include "install/host_compiler.hpp"
 #include "install/lock.hpp"
 #include "install/patching.hpp"
 #include "install/toolkit_tree.hpp"
 #include "machine/fit.hpp"
-#include "machine/host_compilers.hpp"
 #include "machine/serving_cudnn.hpp"
 #include "platform/files.hpp"
-#include "select/build_settings.hpp"
 
 namespace cudaenv {
 namespace {
@@ -107,19 +107,51 @@ bool has_companion(const Context& context, const Companion& wanted, const Versio
         });
 }
 
-void plan_conda_toolkit(const Context& context, const NvidiaSource& source, const InstallRequest& request,
+// Throws when a toolkit with only the runtime libraries would not do, or would never be selected.
+void require_use_for_runtime(const Context& context, const InstallRequest& request) {
+    const Spec& spec = request.choice.toolkit;
+    const Fixes fixes{by_hand("add --source nvidia to this command"),
+                      by_running("cudaenv add DIR", "to register a whole toolkit that you have")};
+    if (request.wants_compiler)
+        throw Error(fmt::format("this needs nvcc, and conda-forge has none for CUDA {}", spec.version.first(2)), fixes,
+                    {"nothing has been downloaded"});
+    const auto toolkits = matching_toolkits(context.catalog(), spec);
+    if (request.insists_on_source || toolkits.empty()) return;
+    const ToolkitState state = examine_toolkit(*toolkits.front(), context.knowledge());
+    if (state.health != Health::ok || (!state.found.compiler && !state.found.headers)) return;
+    throw Error(fmt::format("conda-forge has only the libraries of CUDA {}, so {} would still be selected",
+                            spec.version.first(2), toolkits.front()->name),
+                fixes, {"nothing has been downloaded"});
+}
+
+void plan_conda_toolkit(const Context& context, const NvidiaSource& source, InstallRequest request,
                         const Driver& driver, InstallPlan& plan) {
     const Spec& spec = request.choice.toolkit;
+    const std::string profile = request.options.profile.empty() ? "default" : request.options.profile;
+    const bool is_runtime_only =
+        spec.kind == Spec::Kind::version && !conda::toolkit_row(context.knowledge(), spec.version).flag("nvcc");
+    if (is_runtime_only) {
+        // It is one package, whatever the profile.
+        request.options.profile.clear();
+        request.wants_compiler = request.wants_compiler && !request.settles_for_runtime;
+    }
     const bool takes_any =
         !request.insists_on_source && request.options.profile.empty() && spec.kind != Spec::Kind::latest;
     if (const Toolkit* installed = takes_any ? installed_toolkit(context, source, request, spec) : nullptr) {
         plan.cuda = installed->version;
         plan.registered = *installed;
+        if (is_runtime_only && request.settles_for_runtime && !installed->can_build())
+            plan.warnings.push_back(lack_of_nvcc(plan.cuda));
         return;
     }
-    solve_toolkit(context, spec, request.options.profile.empty() ? "default" : request.options.profile,
-                  request.choice.versions().get(cudnn_name), cudnn_limit(context.knowledge(), driver, spec.version),
-                  plan.conda);
+    if (is_runtime_only) require_use_for_runtime(context, request);
+    const Version limit = cudnn_limit(context.knowledge(), driver, spec.version);
+    Version cudnn = request.choice.versions().get(cudnn_name);
+    // The smallest toolkit gets the libraries that cuDNN loads only by being solved with it.
+    if (profile != "minimal" && spec.version.size() > 1 &&
+        has_companion(context, {cudnn_name, cudnn, spec.version}, limit))
+        cudnn = {};
+    solve_toolkit(context, spec, profile, cudnn, limit, plan.conda);
     plan.toolkit = Package{plan.cuda = plan.conda.toolkit->version};
 }
 
@@ -150,35 +182,6 @@ void plan_companion(const Context& context, NvidiaSource& source, const InstallR
                                     ? locked_companion(context.knowledge(), *request.lock, wanted.name, platform)
                                     : require_companion(source, wanted, platform, limit);
         if (!is_here(package.version, {})) plan.companions[wanted.name] = package;
-    }
-}
-
-void plan_compiler(const Context& context, const InstallRequest& request, InstallPlan& plan) {
-    const Version& named = request.choice.gcc;
-    const Toolkit toolkit =
-        plan.registered.value_or(Toolkit{.name = plan.cuda.text(), .version = plan.cuda, .compiler = true});
-    const bool lacks_named = !named.empty() && this_system.has_unix_builds && !request.options.is_for_elsewhere() &&
-                             !find_gcc(context, named, toolkit.host_compiler);
-    if (!request.options.host_compiler && !lacks_named) return;
-    const Layout layout = read_layout(toolkit.root, context.knowledge()).value_or(Layout());
-    // For a toolkit that is newer than the registry, and not here yet.
-    constexpr CompilerRange any{.oldest = 0, .newest = 99};
-    CompilerRange range = accepted_compilers(context.knowledge(), layout, plan.cuda, CompilerFamily::gcc).value_or(any);
-    if (!named.empty() && !range.covers(named[0])) {
-        throw Error(fmt::format("the nvcc of CUDA {} refuses GCC {}", plan.cuda.first(2), named),
-                    {by_hand(fmt::format("ask for gcc={}", named[0] > range.newest ? range.newest : range.oldest))});
-    }
-    if (!named.empty()) range = {named[0], named[0]};
-    plan.compiler = find_stored_gcc(context, range.oldest, range.newest).value_or(Path());
-    if (plan.compiler.empty()) solve_compiler(context, range.oldest, range.newest, plan.conda);
-    plan.stores_compiler =
-        request.options.host_compiler && (plan.compiler.empty() || plan.compiler != toolkit.host_compiler);
-    if (auto misfit = glibc_misfit(context.knowledge(), context.variables(), toolkit)) {
-        if (misfit->code == "glibc-too-new")
-            misfit = {misfit->cause,
-                      {},
-                      {"this GCC has older headers of its own, so only the builds that use it avoid that"}};
-        plan.warnings.push_back(*misfit);
     }
 }
 
@@ -243,7 +246,7 @@ InstallPlan plan_install(const Context& context, const InstallRequest& request) 
     for (const auto& [name, version] : request.lock ? request.lock->companions : request.choice.versions())
         plan_companion(context, source, request, {companion_kind(context.knowledge(), name).name, version, plan.cuda},
                        driver, plan);
-    plan_compiler(context, request, plan);
+    plan_host_compiler(context, request, plan);
     append(plan.warnings, plan.conda.warnings);
 
     Versions companions;

@@ -37,6 +37,9 @@ struct InstallRequest {
     bool wants_math_libraries = false;  // nor does one without cuBLAS and the like
     bool insists_on_source = false;     // a toolkit from elsewhere does not count as installed
     std::optional<Driver> driver;       // of the machine that will run it, if that is another
+    bool settles_for_runtime = false;   // with `wants_compiler`: where the source has no nvcc, the rest will do
+    // A GCC too, if nvcc would refuse the usual compiler. When none can be had, that is only a warning.
+    bool wants_fitting_gcc = false;
 };
 
 // What is missing, and where it comes from.
@@ -49,6 +52,7 @@ struct InstallPlan {
     std::optional<Toolkit> registered;  // the toolkit, when it is here already
     bool stores_compiler = false;       // the toolkit gets a host compiler: conda's, or else this one
     Path compiler;
+    std::string compiler_refusal;  // why it gets one that nobody named. The install does not depend on that one
     Path installer;
     Strings licences;
     Problems warnings;

@@ -34,7 +34,8 @@ int install(Context& context, const Arguments& arguments) {
                        {.choice = request.choice,
                         .lock = lock_for(request, options.locked),
                         .wants_compiler = arguments.has("SPEC") || options.host_compiler,
-                        .insists_on_source = !options.source.empty() && !options.host_compiler});
+                        .insists_on_source = !options.source.empty() && !options.host_compiler,
+                        .settles_for_runtime = !options.host_compiler});
 }
 
 int lock(Context& context, const Arguments& arguments) {

@@ -156,12 +156,15 @@ void solve_toolkit(const Context& context, const Spec& spec, const std::string& 
     if (row.flag("nvcc")) evidence.nvcc = solved_version(plan, packages, row.text("release"));
     const Version cuda = identify_release(knowledge, evidence).version;
     plan.toolkit = {cuda, packages};
-    if (row.flag("nvcc")) return;
-    plan.warnings.push_back(
-        {fmt::format(
-             "conda-forge has no nvcc and no headers for CUDA {}, so this toolkit can run programs but not build them",
-             cuda.first(2)),
-         {by_running(fmt::format("cudaenv install {} --source nvidia", cuda.first(2)), "for one with nvcc")}});
+    if (!row.flag("nvcc")) plan.warnings.push_back(lack_of_nvcc(cuda));
+}
+
+Problem lack_of_nvcc(const Version& cuda) {
+    return {
+        fmt::format(
+            "conda-forge has no nvcc and no headers for CUDA {}, so this toolkit can run programs but not build them",
+            cuda.first(2)),
+        {by_running(fmt::format("cudaenv install {} --source nvidia", cuda.first(2)), "for one with nvcc")}};
 }
 
 void solve_companion(const Context& context, const Companion& wanted, const Version& limit, CondaPlan& plan) {
