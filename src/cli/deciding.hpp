@@ -2,7 +2,6 @@
 
 #include "cli/command.hpp"
 #include "solve/solve.hpp"
-#include "workflows/sync.hpp"
 
 namespace cudaenv {
 

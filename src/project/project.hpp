@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/variables.hpp"
 #include "project/program.hpp"
 #include "project/recipe.hpp"
 
@@ -34,18 +35,9 @@ struct Project {
 
 // Neither reads a file outside the project; `home`, which may be empty, helps to tell where that ends.
 
-// A file that cannot be read is named in `unread`, and the others still count.
-Project read_project(const Path& folder, const Path& home);
+// A file that cannot be read is named in `unread`, and the others still count. `variables` are for running Git.
+Project read_project(const Path& folder, const Path& home, const Variables& variables);
 // Each is a requirement or a file. Throws when one cannot be read.
 Project read_requirements(const Strings& texts, const Path& home);
-
-// How a user installs the project's own packages. cudaenv only shows it.
-struct OwnInstall {
-    std::string command;          // empty when no file says
-    bool chooses_builds = false;  // it takes the framework's build from the project's files, and not from pip
-};
-
-// From the strongest file that has a command. `cited` are the files that the decision rests on, which go first.
-OwnInstall own_install_of(const Project& project, const Strings& cited, const Strings& groups, bool compiles);
 
 }  // namespace cudaenv

@@ -46,36 +46,54 @@ void show_plan(const Context& context, const InstallPlan& plan, const Reporter& 
     reporter.show_table(rows);
 }
 
-void require_consent(const std::string& question, const std::string& flag, const Reporter& reporter) {
-    if (reporter.confirm(question)) return;
-    throw Error("nothing has been installed, since that needs your consent", {by_hand("to say yes, add " + flag)},
-                {question});
+Strings unverified_files(const InstallPlan& plan) {
+    Strings names;
+    for (const auto& download : plan.downloads()) {
+        if (download.checksum.kind.empty()) names.push_back(download.file_name());
+    }
+    return names;
 }
 
-std::optional<Toolkit> ask_and_carry_out(Context& context, const InstallPlan& plan, const InstallOptions& options,
-                                         const Reporter& reporter) {
+}  // namespace
+
+bool show_install(const Context& context, const InstallPlan& plan, const InstallOptions& options, const Reporter& reporter) {
     // A script that needs no consent today must not start to fail for want of it.
     const bool may_patch = !plan.patches.empty() && (options.accepts_licence || options.dry_run);
     if (plan.has_only_patches() && !may_patch) {
         reporter.warn_of_each(plan.warnings);
         reporter.say("Everything that is asked for is installed already");
         reporter.warn_of_each(unapplied_patches(context, plan.cuda));
-        return std::nullopt;
+        return false;
     }
     show_plan(context, plan, reporter);
     reporter.warn_of_each(plan.warnings);
     if (!options.is_for_elsewhere()) check_free_space(context, plan, reporter);
-    Strings unverified;
-    for (const auto& download : plan.downloads()) {
-        if (download.checksum.kind.empty()) unverified.push_back(download.file_name());
-    }
-    if (!unverified.empty()) reporter.warn({"no checksum is published for " + join(unverified, ", ")});
+    if (const Strings unverified = unverified_files(plan); !unverified.empty())
+        reporter.warn({"no checksum is published for " + join(unverified, ", ")});
     for (const auto& licence : plan.licences) reporter.say("Licence: " + licence);
-    if (options.dry_run) return std::nullopt;
-    if (!plan.licences.empty() && !options.accepts_licence)
-        require_consent("Do you accept NVIDIA's licence?", "--accept-license", reporter);
-    if (!unverified.empty() && !options.allows_unverified)
-        require_consent("Use it unchecked?", "--allow-unverified", reporter);
+    return true;
+}
+
+std::vector<Consent> consents_for(const InstallPlan& plan, const InstallOptions& options) {
+    std::vector<Consent> consents;
+    if (!plan.licences.empty() && !options.accepts_licence) consents.push_back({"accepts NVIDIA's licence", "--accept-license"});
+    if (!unverified_files(plan).empty() && !options.allows_unverified) consents.push_back({"uses a file unchecked", "--allow-unverified"});
+    return consents;
+}
+
+void require_consent(const std::vector<Consent>& consents, const Reporter& reporter) {
+    Strings deeds;
+    Strings flags;
+    for (const auto& [deed, flag] : consents) {
+        deeds.push_back(deed);
+        flags.push_back(flag);
+    }
+    const std::string sentence = fmt::format("This {}.", join(deeds, ", and "));
+    if (consents.empty() || reporter.confirm(sentence + " Go on?")) return;
+    throw Error("nothing has been installed, since that needs your consent", {by_hand("to say yes, add " + join(flags, " "))}, {sentence});
+}
+
+std::optional<Toolkit> install_as_shown(Context& context, const InstallPlan& plan, const InstallOptions& options, const Reporter& reporter) {
     if (options.mirror) {
         fill_mirror(context, plan, *options.mirror, reporter);
         reporter.say(fmt::format("To install from it, set CUDAENV_MIRROR to {}{}", this_system.file_address,
@@ -84,10 +102,9 @@ std::optional<Toolkit> ask_and_carry_out(Context& context, const InstallPlan& pl
     }
     auto toolkit = carry_out(context, plan, reporter);
     if (!plan.conda.toolkit) reporter.warn_of_each(unapplied_patches(context, toolkit ? toolkit->version : plan.cuda));
+    context.reload();
     return toolkit;
 }
-
-}  // namespace
 
 std::optional<LockFile> lock_for(const Request& request, bool required) {
     const bool is_project = request.origin == Origin::project;
@@ -117,7 +134,9 @@ InstallReport install_with_consent(Context& context, const InstallPlan& plan, co
                                    const Reporter& reporter) {
     InstallReport report{plan};
     const auto work = [&] {
-        report.toolkit = ask_and_carry_out(context, plan, options, reporter);
+        if (!show_install(context, plan, options, reporter) || options.dry_run) return exit_status::done;
+        require_consent(consents_for(plan, options), reporter);
+        report.toolkit = install_as_shown(context, plan, options, reporter);
         return exit_status::done;
     };
     report.status = catch_errors(work, reporter.fail);

@@ -94,7 +94,7 @@ bool ProjectDecision::cannot_run() const {
 ProjectDecision decide_folder(const Context& context, const std::string& folder, Question question, PinUse use,
                               const Reporter& reporter) {
     Project project = read_project(context.surroundings().absolute(folder.empty() ? "." : folder),
-                                   context.surroundings().find_home().value_or(Path()));
+                                   context.surroundings().find_home().value_or(Path()), context.variables());
     reporter.warn_of_each(project.unread);
     const auto pinned = use == PinUse::renewed ? std::nullopt : pin_of_project(context, project.folder);
     const bool has_users_word = question.pin || question.is_for_environment || std::ranges::any_of(question.with, [](const Statement& word) {

@@ -1,6 +1,7 @@
 #include "cli/deciding.hpp"
 #include "cli/installing.hpp"
 #include "cli/output.hpp"
+#include "cli/planning.hpp"
 #include "knowledge/hardware.hpp"
 #include "machine/fit.hpp"
 #include "platform/files.hpp"
@@ -33,7 +34,7 @@ BuildReport examine(const Knowledge& knowledge, const Solution& solution, const 
     return report;
 }
 
-Value as_json(const Decision& decision, const std::vector<BuildReport>& reports) {
+Value with_builds(const Value& document, const Decision& decision, const std::vector<BuildReport>& reports) {
     Value builds = Value::list();
     for (const auto& report : reports) {
         Strings accepted;
@@ -47,7 +48,7 @@ Value as_json(const Decision& decision, const std::vector<BuildReport>& reports)
                                   {"commands", report.steps},
                                   {"pip", text_or_null(report.pip)}}));
     }
-    return json_of(decision).with({{"builds", builds},
+    return document.with({{"builds", builds},
                                    {"python", text_or_null(decision.match.python)},
                                    {"plain_pip_is_cpu", decision.match.plain_is_cpu}});
 }
@@ -69,18 +70,52 @@ void print_builds(const Match& match, const std::vector<BuildReport>& reports, c
     }
 }
 
-void print_for_people(const Decision& decision, const std::vector<BuildReport>& reports, bool is_project,
-                      const Arguments& arguments) {
+void print_for_requirements(const Decision& decision, const std::vector<BuildReport>& reports, const Arguments& arguments) {
     print_decision(decision);
     for (const auto& command : decision.can_run() ? decision.pip : Strings()) print_line("To get it: " + command);
     if (decision.can_run() && !decision.build_tools.empty()) print_line("Before pip compiles: " + decision.build_tools);
-    if (!is_project && !reports.empty()) {
-        print_line("");
-        const char* machine = arguments.has("--platform") ? nullptr : "  this machine";
-        print_builds(decision.match, reports, is_for_another_machine(arguments) ? "  that machine" : machine);
+    if (reports.empty()) return;
+    print_line("");
+    const char* machine = arguments.has("--platform") ? nullptr : "  this machine";
+    print_builds(decision.match, reports, is_for_another_machine(arguments) ? "  that machine" : machine);
+}
+
+std::vector<BuildReport> examine_each(const Context& context, const Decision& decision, const Question& question) {
+    std::vector<BuildReport> reports;
+    for (const auto& solution : solve_each(context, decision.match))
+        reports.push_back(examine(context.knowledge(), solution, decision, question));
+    return reports;
+}
+
+void match_requirements(const Context& context, const Arguments& arguments, const Question& question) {
+    const Path home = context.surroundings().find_home().value_or(Path());
+    const Decision decision = decide_requirements(context.knowledge(), arguments.all("REQUIREMENT"), question, home);
+    const auto reports = examine_each(context, decision, question);
+    if (arguments.has("--json")) {
+        print_json(with_builds(json_of(decision).with({{"steps", Value::list()}, {"instead", Value()}}), decision, reports));
+    } else {
+        print_for_requirements(decision, reports, arguments);
     }
-    if (is_project && decision.can_run())
-        print_line("`cudaenv sync` in the project's folder installs what is missing, and selects it.");
+    warn_of_each(decision.problems);
+}
+
+void match_project(const Context& context, const Arguments& arguments, const Question& question) {
+    const bool as_json = arguments.has("--json");
+    const ProjectDecision decided = decide_folder(context, arguments.get("REQUIREMENT"), question, PinUse::followed, terminal_reporter());
+    const Decision& decision = decided.decision;
+    const ProjectPlan plan = steps_for(context, decided);
+    if (as_json) {
+        print_json(with_builds(json_of_plan(context, decided, plan), decision, examine_each(context, decision, question)));
+    } else {
+        print_decision(decision);
+    }
+    print_plan_remarks(plan, as_json);
+    if (!as_json && decision.can_run())
+        print_line(fmt::format("`cudaenv sync` installs what is missing and selects it{}", plan.steps.empty() ? "." : ". These steps follow:"));
+    for (const auto& command : commands_to_type(context, decided.project, plan, as_json ? Steps() : plan.steps)) print_line("  " + command);
+    warn_of_each(decision.problems);
+    if (decided.pin_conflict) warn(*decided.pin_conflict);
+    if (decision.cuda.empty()) throw nothing_to_go_on(decided);
 }
 
 bool names_absent_folder(const std::string& text) {
@@ -93,22 +128,7 @@ int match(Context& context, const Arguments& arguments) {
     const bool is_package = !texts.empty() && find_framework(context.knowledge(), texts.front()) != nullptr;
     const bool is_project = texts.empty() || (texts.size() == 1 && !is_package &&
                                               (is_folder(texts.front()) || names_absent_folder(texts.front())));
-    const Question question = read_question(context, arguments);
-    const Path home = context.surroundings().find_home().value_or(Path());
-    const ProjectDecision project =
-        is_project ? decide_folder(context, arguments.get("REQUIREMENT"), question, terminal_reporter())
-                   : ProjectDecision{.decision = decide_requirements(context.knowledge(), texts, question, home)};
-    const Decision& decision = project.decision;
-    std::vector<BuildReport> reports;
-    for (const auto& solution : solve_each(context, decision.match))
-        reports.push_back(examine(context.knowledge(), solution, decision, question));
-    if (arguments.has("--json")) {
-        print_json(as_json(decision, reports));
-    } else {
-        print_for_people(decision, reports, is_project, arguments);
-    }
-    for (const auto& problem : decision.problems) warn(problem);
-    if (is_project && decision.cuda.empty()) throw nothing_to_go_on(context, project);
+    (is_project ? match_project : match_requirements)(context, arguments, read_question(context, arguments));
     return exit_status::done;
 }
 
