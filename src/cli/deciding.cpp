@@ -22,6 +22,8 @@ std::string what_it_needs(const Decision& decision) {
     if (const Strings& callers = decision.match.nvcc_callers; !callers.empty())
         return fmt::format("It needs a toolkit, since {} {} nvcc at run time.", join(callers, " and "),
                            callers.size() == 1 ? "calls" : "call");
+    if (decision.compiles && !decision.needs_toolkit())
+        return "It compiles CUDA code, with the nvcc of its own environment.";
     if (decision.compiles) return "It compiles CUDA code, so it needs a toolkit.";
     if (decision.needs_libraries) return "It needs CUDA's libraries, and compiles nothing.";
     return decision.match.plain_is_cpu ? "That build has CUDA in it, so it needs only a driver."
@@ -46,6 +48,9 @@ Question read_question(const Context& context, const Arguments& arguments) {
                       .platform = arguments.get("--platform"),
                       .pin = read_users_cuda(arguments),
                       .index = users_index(context)};
+    if (const std::string mirror = context.variables().get("CUDAENV_TORCH_INDEX"); !mirror.empty())
+        question.torch_index =
+            contains(mirror, "://") ? mirror : context.surroundings().absolute(mirror).generic_string();
     if (arguments.has("--build") || arguments.has("--no-build")) question.compiles = arguments.has("--build");
     if (const auto described = read_described_driver(context, arguments)) {
         question.driver = *described;

@@ -18,6 +18,14 @@ struct FrameworkTables {
     Releases listed_anywhere;
 };
 
+// pip leaves what a conda file has installed, where another file takes any release and any build.
+bool settles_for_conda(const Constraint& of_pip, const Constraint& line) {
+    const Requirement& asked = of_pip.statement.requirement;
+    return line.statement.from_conda && line.use >= of_pip.use && line.rank.authority == of_pip.rank.authority &&
+           !of_pip.statement.from_conda && line.file != of_pip.file && !asked.range.has_ceiling() &&
+           asked.cuda().empty();
+}
+
 class Catalogue {
 public:
     Catalogue(const Knowledge& knowledge, const Demands& demands, const Question& question)
@@ -115,7 +123,7 @@ private:
         bool wants_own_cuda = framework.flag("own_cuda");
         for (const auto& line : demands_.constraints) {
             if (line.package != package.name) continue;
-            if (surest == nullptr || line.use > surest->use) surest = &line;
+            if (surest == nullptr || line.use > surest->use || settles_for_conda(*surest, line)) surest = &line;
             package.names_build = package.names_build || line.on != Condition::On::release;
             wants_own_cuda = wants_own_cuda || (line.rank.authority != Authority::optional_group &&
                                                 asks_for_own_cuda(framework, line.statement.requirement));

@@ -1,6 +1,7 @@
 #include "solve/constraints.hpp"
 
 #include "project/marker.hpp"
+#include "solve/built_wheels.hpp"
 #include "solve/frameworks.hpp"
 
 #include <set>
@@ -70,7 +71,11 @@ public:
 
 private:
     void read(const Statement& statement, const ProjectFile& file, bool is_optional) {
-        const Authority authority = authority_of(statement, file.kind, is_optional);
+        const bool is_conda_file = std::ranges::any_of(project_.recipe, [&](const Instruction& step) {
+            return step.kind == Instruction::Kind::conda_file && step.target == statement.file;
+        });
+        const Authority authority =
+            authority_of(statement, is_conda_file ? FileKind::environment : file.kind, is_optional);
         Meaning meaning = meaning_of(knowledge_, statement, file, authority);
         if (meaning.empty()) return;
         bytes_ += (meaning.constraints.size() + 1) * (sizeof(Constraint) + weight_of(statement));
@@ -89,7 +94,9 @@ private:
         if (meaning.has_ceiling && pythons->clauses.empty()) demands_.with_ceilings.push_back(statement);
         if (meaning.compiles && !is_optional) demands_.compiled.push_back(statement);
         if (meaning.may_call_nvcc && !is_optional) demands_.nvcc_callers.push_back(statement);
-        if (meaning.has_built_wheels && !is_optional) add_once(demands_.prebuilt, statement.requirement.package);
+        if (meaning.is_extension && !is_optional && has_compiled_code(knowledge_, statement.requirement, demands_.day))
+            demands_.extensions.push_back(statement);
+        if (meaning.brings_nvcc && !is_optional) demands_.own_nvcc.push_back(statement);
         if (is_optional) add_once(optional_packages, statement.requirement.package);
         if (meaning.cpu_build_of == nullptr) return;
         if (authority == Authority::install_file && file.kind != FileKind::lock)
@@ -182,6 +189,7 @@ std::set<const Value*> frameworks_in_use(const Constraints& constraints) {
 Demands constrain(const Knowledge& knowledge, const Project& project, const Question& question, const Strings& groups) {
     static const ProjectFile pin_file{.kind = FileKind::lock};
     Demands demands{.groups = groups};
+    if (question.as_of != "now") demands.day = question.as_of.empty() ? project.date : question.as_of;
     Constraints& constraints = demands.constraints;
     if (question.pin) constraints = meaning_of(knowledge, *question.pin, pin_file, Authority::pin).constraints;
     Collector collector(knowledge, project, question, demands);
@@ -192,9 +200,11 @@ Demands constrain(const Knowledge& knowledge, const Project& project, const Ques
             return file.kind == FileKind::lock && file.path == statement.file;
         });
     };
-    std::erase_if(demands.compiled, [&](const Statement& statement) {
-        return is_locked(statement) && holds(collector.optional_packages, statement.requirement.package);
-    });
+    for (Statements* statements : {&demands.compiled, &demands.extensions}) {
+        std::erase_if(*statements, [&](const Statement& statement) {
+            return is_locked(statement) && holds(collector.optional_packages, statement.requirement.package);
+        });
+    }
     if (!collector.optional_packages.empty()) std::erase_if(demands.nvcc_callers, is_locked);
     for (auto& constraint : constraints) {
         if (collector.asked_for_cpu.contains(constraint.framework) && constraint.use < Constraint::Use::named &&
@@ -214,7 +224,7 @@ Demands constrain(const Knowledge& knowledge, const Project& project, const Ques
                                         one.rank.authority != Authority::pin;
                              });
     std::erase_if(constraints, [&](const Constraint& one) {
-        const bool is_idle = one.rank.authority == Authority::prose && !needs_prose &&
+        const bool is_idle = one.rank.authority == Authority::prose && !needs_prose && one.package != python_package &&
                              (one.framework == nullptr || !one.framework->has("rewritten_in"));
         return is_idle || !is_used(one);
     });

@@ -21,6 +21,7 @@ struct Question {
     Environment environment;          // the active one, or the one that --for names; may be empty
     bool is_for_environment = false;  // what it holds outranks the project, and does not only settle what is open
     std::vector<Version> registered;  // the toolkits that can build, which are preferred where any CUDA will do
+    std::string torch_index;          // a mirror of PyTorch's index; empty for that itself
 
     const System& system() const { return system_of(platform); }
 };
@@ -32,7 +33,9 @@ struct Demands {
     bool compiles = false;
     Statements compiled;       // the lines that say so
     Statements nvcc_callers;   // packages that may call it while they run
-    Strings prebuilt;          // packages whose makers publish built wheels
+    Statements extensions;     // packages that pip compiles, unless their makers have a wheel
+    Statements own_nvcc;       // packages of conda's that bring it
+    std::string day;           // of the project; empty when the newest releases will do
     Statements with_ceilings;  // lines on packages whose later releases break some framework
     Statements cpu_builds;     // of the files that install it
     Statements unclear;

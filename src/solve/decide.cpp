@@ -2,6 +2,7 @@
 
 #include "solve/breaking_pins.hpp"
 #include "solve/frameworks.hpp"
+#include "solve/python_needs.hpp"
 #include "solve/report.hpp"
 #include "solve/review.hpp"
 #include "solve/unknown_releases.hpp"
@@ -37,8 +38,11 @@ Attempt attempt(const Knowledge& tables, Demands demands, const Question& questi
     Resolution resolution(knowledge, std::move(demands), question);
     const Statements callers =
         question.compiles.value_or(true) ? chosen_nvcc_callers(knowledge, resolution) : Statements();
-    if (!callers.empty() && !resolution.demands.compiles) {
+    const Statements unbuilt =
+        question.compiles.value_or(true) ? extensions_without_wheels(knowledge, resolution, question) : Statements();
+    if ((!callers.empty() || !unbuilt.empty()) && !resolution.demands.compiles) {
         Demands with_toolkit = resolution.demands;
+        append(with_toolkit.compiled, unbuilt);
         with_toolkit.compiles = true;
         resolution = Resolution(knowledge, std::move(with_toolkit), question);
     }
@@ -80,7 +84,7 @@ Choice Decision::pin(const Knowledge& knowledge) const {
 Decision decide(const Knowledge& tables, const Project& project, const Question& question) {
     auto [learned, resolution, nvcc_callers] = resolve_best_groups(tables, project, question);
     const Knowledge& knowledge = learned.knowledge ? *learned.knowledge : tables;
-    Decision decision = report_answer(knowledge, resolution, question);
+    Decision decision = report_answer(knowledge, project, resolution, question);
     try {
         review_decision(knowledge, project, question, resolution, nvcc_callers, decision);
     } catch (const Error& error) {

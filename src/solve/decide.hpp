@@ -48,15 +48,17 @@ struct ChosenPackage {
     std::string index;        // the address of its maker's index, up to the build's folder; empty for the user's
     std::string framework;    // as registry/ calls it
     Source source = Source::pip;
+    std::string replacing;  // as `requirement`, for a pip that may hold another build of that release; may be empty
 };
 
 // What a Python environment needs for a decision.
 struct PythonNeeds {
     std::vector<Version> pythons;  // all that the project and the packages allow, best first
     std::vector<ChosenPackage> packages;
-    Strings ceilings;     // requirements that keep the packages working, such as numpy<2
-    Strings build_tools;  // requirements that must be there before anything is compiled
-    Strings compiled;     // the names of the project's requirements that are built against the framework
+    std::vector<ChosenPackage> if_needed;  // of the same build, and not asked for: another package may bring them in
+    Strings ceilings;                      // requirements that keep the packages working, such as numpy<2
+    Strings build_tools;                   // requirements that must be there before anything is compiled
+    Strings compiled;  // the names of the project's requirements that are built against the framework
     std::map<std::string, std::string> wheel_pages;  // by package: where its makers have wheels for this build
     Strings idle;          // the names of frameworks' packages that the project asks for, and never imports
     std::string released;  // the day on which the latest of `packages` came out; may be empty
@@ -83,7 +85,7 @@ struct Decision {
     Strings way_out;            // when it cannot run: the values of --with for the nearest answer that can
 
     bool can_run() const { return !cuda.empty() && !holds_error(problems); }
-    bool needs_toolkit() const { return compiles || needs_libraries; }
+    bool needs_toolkit() const { return (compiles && !has_own_nvcc) || needs_libraries; }
     // It depends on nothing that is installed.
     Choice pin(const Knowledge& knowledge) const;
 };

@@ -36,6 +36,8 @@ private:
     const std::vector<Value>& rows(const std::string& table) const { return knowledge_.rows("packages", table); }
     bool is_typed() const { return statement_.file.empty(); }
     bool is_locked() const { return file_.kind == FileKind::lock; }
+    // What only a README's or an image's `conda install` names is installed with pip.
+    bool is_installed_by_conda() const { return statement_.from_conda && authority_ <= Authority::optional_group; }
     // A lock also holds what no one installs here, and its tool has resolved it already.
     bool installs() const { return authority_ <= Authority::install_file && !is_locked(); }
 
@@ -46,6 +48,7 @@ private:
         constraint.rank = {authority_, topic};
         constraint.is_hard = is_typed() ? topic != Topic::hint : installs() && topic <= Topic::index_or_conda;
         constraint.statement = statement_;
+        constraint.statement.from_conda = is_installed_by_conda();
         constraint.file = &file_;
         return constraint;
     }
@@ -56,6 +59,7 @@ private:
         Constraint& constraint = add(framework.text("name"), std::move(range), topic);
         const bool asks_for_it = installs() && statement_.kind != Kind::constraint && authority_ != Authority::pin;
         constraint.framework = &framework;
+        if (framework.flag("stays_with_conda")) constraint.statement.from_conda = statement_.from_conda;
         constraint.use = std::min(use, authority_ == Authority::prose ? Use::possible
                                        : asks_for_it                  ? Use::named
                                                                       : Use::implied);
@@ -91,22 +95,30 @@ private:
 
     bool is_built_from_source(const Value& row) const {
         const bool is_wheel = contains(asked_.address, ".whl") || !asked_.cuda().empty() || statement_.from_conda;
-        const bool is_needed = authority_ == Authority::install_file || !row.flag("often_optional");
-        return statement_.kind == Kind::requirement && !is_wheel && is_needed &&
+        return statement_.kind == Kind::requirement && !is_wheel &&
                (!row.flag("only_by_address") || !asked_.address.empty()) &&
                matches_any(row.texts("packages"), asked_.package);
     }
 
+    void read_extension() {
+        for (const auto& row : rows("built_from_source")) {
+            if (!is_built_from_source(row)) continue;
+            meaning_.is_extension = true;
+            meaning_.compiles =
+                meaning_.compiles || authority_ == Authority::install_file || !row.flag("often_optional");
+        }
+        if (statement_.kind == Kind::requirement && !is_installed_by_conda() && !contains(asked_.address, ".whl") &&
+            row_listing(rows("built_wheels"), asked_.package) != nullptr)
+            meaning_.is_extension = true;
+    }
+
     void read_package() {
-        meaning_.compiles =
-            std::ranges::any_of(rows("built_from_source"), [&](const Value& row) { return is_built_from_source(row); });
+        read_extension();
         const bool is_asked_for = statement_.kind == Kind::requirement;
         meaning_.may_call_nvcc = is_asked_for && authority_ == Authority::install_file && !asked_.is_without_cuda() &&
                                  std::ranges::any_of(rows("calls_nvcc"), [&](const Value& row) {
                                      return row.text("package") == asked_.package;
                                  });
-        meaning_.has_built_wheels = is_asked_for && !statement_.from_conda && asked_.address.empty() &&
-                                    row_listing(rows("built_wheels"), asked_.package) != nullptr;
         meaning_.has_ceiling =
             authority_ == Authority::install_file && !asked_.range.clauses.empty() &&
             std::ranges::any_of(knowledge_.rows("frameworks", "framework_ceiling"), [&](const Value& row) {
@@ -183,6 +195,7 @@ private:
     void read_cuda_package(const Value& row) {
         const std::string& gives = row.text("gives");
         if (gives == "cudnn") add(cudnn_name, asked_.range, Topic::cuda).needs_package = !asked_.range.clauses.empty();
+        meaning_.brings_nvcc = row.flag("with_nvcc") && is_installed_by_conda() && statement_.kind == Kind::requirement;
         if (gives == "no cuda") meaning_.cpu_build_of = framework_named(knowledge_, row.text("framework"));
         VersionRange range = gives == "cuda by name" ? VersionRange() : asked_.range;
         if (const Version named = cuda_in(asked_.package); !named.empty()) range = range.and_also(whole_series(named));

@@ -69,12 +69,13 @@ struct Meaning {
     bool is_unclear = false;        // it could not be read, and a word of it names a framework or CUDA
     bool is_unknown_image = false;  // one of NVIDIA's, of a month that the table lacks
     bool may_call_nvcc = false;     // while it runs, in some releases
-    bool has_built_wheels = false;
+    bool is_extension = false;      // pip compiles it, unless its makers have a wheel
+    bool brings_nvcc = false;
     bool has_ceiling = false;  // its later releases break some framework
 
     bool empty() const {
         return constraints.empty() && !compiles && cpu_build_of == nullptr && !is_unclear && !is_unknown_image &&
-               !may_call_nvcc && !has_built_wheels && !has_ceiling;
+               !may_call_nvcc && !is_extension && !brings_nvcc && !has_ceiling;
     }
 };
 Meaning meaning_of(const Knowledge& knowledge, const Statement& statement, const ProjectFile& file,

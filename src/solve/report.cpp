@@ -4,8 +4,11 @@
 #include "knowledge/libraries.hpp"
 #include "machine/fit.hpp"
 #include "solve/frameworks.hpp"
-#include "solve/pip_commands.hpp"
+#include "solve/python_needs.hpp"
+#include "solve/pythons.hpp"
+#include "solve/release_dates.hpp"
 #include "solve/way_out.hpp"
+#include "solve/wheels.hpp"
 
 namespace cudaenv {
 namespace {
@@ -16,15 +19,16 @@ public:
         : knowledge_(knowledge),
           resolution_(resolution),
           question_(question),
-          pip_{knowledge, resolution, question},
           chosen_(resolution.answer()),
           frameworks_(resolution.frameworks(chosen_)) {}
 
-    Decision report() {
+    Decision report(const std::vector<Version>& pythons) {
         decision_.compiles = resolution_.demands.compiles;
         decision_.groups = resolution_.demands.groups;
         decision_.cuda = resolution_.in(chosen_, cuda_package).version;
         if (decision_.cuda.empty()) return decision_;
+        decision_.needs.pythons = pythons;
+        if (!pythons.empty()) decision_.python = pythons.front();
         decision_.cudnn = least_cudnn(chosen_);
         decision_.problems = resolution_.machine_problems(chosen_);
         decision_.needs_libraries = frameworks_.empty();
@@ -33,7 +37,7 @@ public:
             add_how_to_get(framework);
             add_way_out(framework);
         }
-        decision_.build_tools = pip_.for_building(chosen_);
+        add_python_needs(knowledge_, resolution_, question_, decision_);
         judge_pinned_cudnn();
         if (frameworks_.empty()) {
             decision_.match.title = "The project";
@@ -46,6 +50,7 @@ public:
             decision_.needs_libraries = false;
             decision_.has_own_cuda = true;
         }
+        add_own_nvcc();
         if (const std::string processor = processor_of(question_.platform);
             !decision_.pip.empty() && processor != "x86_64" && processor != "aarch64")
             decision_.match.guesses.push_back(
@@ -87,6 +92,22 @@ private:
         });
     }
 
+    // Not where a pin or the user has chosen another CUDA than conda would install.
+    void add_own_nvcc() {
+        const bool is_typed = question_.pin && question_.pin->file.empty();
+        decision_.has_own_nvcc = std::ranges::any_of(resolution_.demands.own_nvcc, [&](const Statement& line) {
+            const VersionRange& range = line.requirement.range;
+            return range.has_ceiling() ? range.allows_some_of(decision_.cuda) : !is_typed || conda_brings(cuda_package);
+        });
+        if (!decision_.has_own_nvcc || !std::ranges::all_of(frameworks_, [&](std::size_t framework) {
+                return resolution_.packages[framework].named_by.from_conda ||
+                       resolution_.in(chosen_, framework).brings_own_cuda;
+            }))
+            return;
+        decision_.needs_libraries = false;
+        decision_.has_own_cuda = true;
+    }
+
     Version least_cudnn(const Picks& chosen) const {
         Version least;
         for (const auto framework : frameworks_) {
@@ -99,11 +120,8 @@ private:
 
     // It shows how old cudaenv's knowledge is.
     std::string date_of(const PackageOptions& package, const Candidate& build) const {
-        for (const Value* row : rows_about(knowledge_, "framework_release", package.name)) {
-            if (version_in(*row, "version") == build.version && row->has("date"))
-                return fmt::format(" ({})", row->text("date"));
-        }
-        return "";
+        const std::string date = ReleaseDates(knowledge_, package.name).exactly(build.version);
+        return date.empty() ? "" : fmt::format(" ({})", date);
     }
 
     void add_framework(const PackageOptions& package, const Candidate& build) {
@@ -118,7 +136,10 @@ private:
                                   std::ranges::any_of(resolution_.demands.constraints, [&](const Constraint& line) {
                                       return line.framework == package.framework && has_ceiling(line.package);
                                   });
-        if (!has_ceiling(package.name) && !is_held_back && build.version[0] != last_release)
+        const bool is_open = !has_ceiling(package.name) && !is_held_back && build.version[0] != last_release;
+        decision_.needs.is_open =
+            resolution_.demands.day.empty() && is_open && (decision_.needs.is_open || match.title == title);
+        if (is_open)
             match.guesses.push_back(
                 fmt::format("the project allows later releases; {}{} is the newest that cudaenv knows and that fits",
                             title, date_of(package, build)));
@@ -129,24 +150,6 @@ private:
                 note->text_or("package", asked.package) == asked.package)
                 match.notes.push_back(fmt::format("{}: {}", title, note->text("text")));
         }
-        note_built_wheels(package, build);
-    }
-
-    void note_built_wheels(const PackageOptions& package, const Candidate& build) {
-        for (const auto& name :
-             package.framework->flag("index_picks_build") ? resolution_.demands.prebuilt : Strings()) {
-            const auto& rows = knowledge_.rows("packages", "built_wheels");
-            const auto row = std::ranges::find_if(rows, [&](const Value& one) {
-                return matches_any(one.texts("packages"), name) && covers_release(one, build.version);
-            });
-            if (row == rows.end()) continue;
-            std::string page = replace_all(row->text("page"), "{cuda}", pip_name_for("{major}{minor}", build.cuda));
-            page = replace_all(page, "{torch}", shown_release(build.version).text());
-            page = replace_all(page, "{torch_series}", build.version.first(2).text());
-            decision_.match.notes.push_back(fmt::format("{}: its makers may have a built wheel for this {}; {} {}",
-                                                        name, package.name,
-                                                        row->flag("find_links") ? "give pip -f" : "see", page));
-        }
     }
 
     void add_how_to_get(std::size_t framework) {
@@ -154,7 +157,6 @@ private:
         const Candidate& build = resolution_.in(chosen_, framework);
         if (package.named_by.from_conda) return;
         Match& match = decision_.match;
-        if (const std::string pip = pip_.for_framework(chosen_, framework); !pip.empty()) decision_.pip.push_back(pip);
         const bool plain_is_cpu =
             !package.names_build && plain_wheel_is_cpu(knowledge_, package.name, question_.platform, build.version);
         if (plain_is_cpu)
@@ -173,7 +175,7 @@ private:
         }
         if (build.cudnn_below.empty()) return;
         match.notes.push_back(fmt::format("{}: cuDNN {} and later do not run on this GPU, so pip must be told \"{}\"",
-                                          package.title(build), build.cudnn_below, PipCommands::cudnn_ceiling(build)));
+                                          package.title(build), build.cudnn_below, cudnn_ceiling(build)));
         decision_.needs_pip_command = decision_.needs_pip_command || !has_ceiling(cudnn_name);
     }
 
@@ -199,7 +201,6 @@ private:
 
     void add_python() {
         const PackageOptions& python = resolution_.packages[resolution_.index_of(python_package)];
-        decision_.python = resolution_.in(chosen_, python_package).version;
         CandidateSet allowed = ~CandidateSet();
         // The frameworks come after the packages that need them, and those alone give no range.
         for (std::size_t package = chosen_.size(); package-- > 0;) {
@@ -249,7 +250,8 @@ private:
             if (!holds(kinds, kind)) match.builds.push_back(needs);
             add_once(kinds, kind);
             match.builds[static_cast<std::size_t>(std::ranges::find(kinds, kind) - kinds.begin())].cuda.push_back(cuda);
-            if (package.framework->has("index")) match.pip_commands[cuda] = pip_.for_framework(*way, lead);
+            if (package.framework->has("index"))
+                match.pip_commands[cuda] = wheels_for(knowledge_, resolution_, question_, *way, lead).pip_command();
         }
     }
 
@@ -270,7 +272,6 @@ private:
     const Knowledge& knowledge_;
     Resolution& resolution_;
     const Question& question_;
-    const PipCommands pip_;
     const Picks chosen_;
     const std::vector<std::size_t> frameworks_;
     Decision decision_;
@@ -278,8 +279,11 @@ private:
 
 }  // namespace
 
-Decision report_answer(const Knowledge& knowledge, Resolution& resolution, const Question& question) {
-    return Answer(knowledge, resolution, question).report();
+Decision report_answer(const Knowledge& knowledge, const Project& project, Resolution& resolution,
+                       const Question& question) {
+    const auto pythons = pythons_for_answer(knowledge, project, resolution);
+    if (!pythons.empty()) resolution.change_python(pythons.front());
+    return Answer(knowledge, resolution, question).report(pythons);
 }
 
 }  // namespace cudaenv

@@ -6,6 +6,7 @@
 namespace cudaenv {
 
 // The resolver's answer as versions, builds and commands. It cites no lines.
-Decision report_answer(const Knowledge& knowledge, Resolution& resolution, const Question& question);
+Decision report_answer(const Knowledge& knowledge, const Project& project, Resolution& resolution,
+                       const Question& question);
 
 }  // namespace cudaenv

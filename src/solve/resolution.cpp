@@ -54,6 +54,13 @@ std::size_t Resolution::insist_on(std::size_t package, const CandidateSet& allow
     return reasons.size() - 1;
 }
 
+void Resolution::change_python(const Version& series) {
+    const std::size_t python = index_of(python_package);
+    const auto& all = packages[python].candidates;
+    outcome.best.back()[python] =
+        static_cast<std::size_t>(std::ranges::find(all, series, &Candidate::version) - all.begin());
+}
+
 void Resolution::add_needs(std::size_t package) {
     std::map<std::pair<Rank, std::size_t>, std::pair<Rule, bool>> rules;
     const auto& candidates = packages[package].candidates;

@@ -49,6 +49,9 @@ public:
     // 0 for none of those, 1 for warnings, 2 for an error.
     int badness(const Picks& chosen) const;
 
+    // To another with which all that was kept still holds.
+    void change_python(const Version& series);
+
     // A further rule, which only the caller uses: that the package be one of these.
     std::size_t insist_on(std::size_t package, const CandidateSet& allowed);
 

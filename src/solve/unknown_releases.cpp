@@ -144,6 +144,7 @@ private:
                                                     {"cuda", cuda.text()},
                                                     {"cuda_to", cuda.text()},
                                                     {"cudnn", text_or_null(cudnn.text())},
+                                                    {"on_trust", true},
                                                     {"no_command", is_nightly || release[0] == last_release}})})}}));
         learned_.guesses.push_back(
             fmt::format("cudaenv does not know '{}', and takes it on trust that it needs CUDA {}",

@@ -2,7 +2,7 @@
 
 #include "machine/fit.hpp"
 #include "solve/frameworks.hpp"
-#include "solve/pip_commands.hpp"
+#include "solve/wheels.hpp"
 
 namespace cudaenv {
 namespace {
@@ -87,7 +87,7 @@ std::optional<Fix> way_out(const Knowledge& knowledge, Resolution& resolution, c
         const auto picks = resolution.resolver.solve(rules);
         if (!picks) continue;
         const Candidate& nearest = package.candidates[at];
-        const std::string pip = PipCommands{knowledge, resolution, question}.for_framework(*picks, framework);
+        const std::string pip = wheels_for(knowledge, resolution, question, *picks, framework).pip_command();
         return by_hand(fmt::format("change to {} with CUDA {}, the nearest that {}", package.title(nearest),
                                    nearest.cuda, nearest.misfits.empty() ? "runs" : "may run"),
                        pip.empty() ? Strings() : Strings{pip});

@@ -73,7 +73,6 @@ def test_a_freeze_with_such_a_cudnn_cannot_run(machine):
         (["torch==2.15.0", "torchvision", "torchaudio", *WINDOWS], ["torchaudio==2.11.1", "--extra-index-url"]),
         (["vllm", "--driver", "550.54"], ["torch==2.10.0+cu128", "vllm==0.19.1"]),
         (["torch==2.4.0", "xformers"], ["xformers==0.0.27.post2"]),
-        (["torch==1.8.2+cu111"], ["https://download.pytorch.org/whl/lts/1.8/cu111"]),
         (["torch==2.10.0+cu129"], ["torch==2.10.0+cu129"]),
         (["jax==0.4.35"], ["jax[cuda12_local]==0.4.35"]),
         (["jax==0.6.2"], ["jax[cuda12-local]==0.6.2"]),
@@ -90,6 +89,10 @@ def test_a_freeze_with_such_a_cudnn_cannot_run(machine):
 def test_the_command_gets_exactly_that_build(machine, arguments, words):
     command = pip_of(machine, *arguments)
     assert [word for word in words if word not in command] == [], command
+
+
+def test_the_long_term_release_comes_from_a_folder_of_its_own(machine):
+    assert pip_of(machine, "torch==1.8.2+cu111")[-1] == machine.env["CUDAENV_TORCH_INDEX"] + "/lts/1.8/cu111"
 
 
 @pytest.mark.parametrize(

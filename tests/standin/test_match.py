@@ -72,7 +72,7 @@ def test_each_pytorch_build_has_its_pip_command(machine):
     report = machine.json("match", "torch==2.4.0")
     assert not report["plain_pip_is_cpu"]
     pip = report["builds"][1]["pip"]
-    assert pip == 'pip install "torch==2.4.0+cu118" --extra-index-url https://download.pytorch.org/whl/cu118'
+    assert pip == f'pip install "torch==2.4.0+cu118" --extra-index-url {machine.env["CUDAENV_TORCH_INDEX"]}/cu118'
     assert '"torch==2.4.1+cu121"' in machine.json("match", "torch>=2.4,<2.5")["builds"][0]["pip"]
     assert machine.json("match", "onnxruntime-gpu==1.15")["builds"][0]["cudnn"] == "8.2"
 
@@ -92,7 +92,7 @@ def test_the_manuals_rows_add_a_framework(machine):
         "cudnn": "8.6",
         "python": "3.11",
         "compiles": False,
-        "pip": 'pip install "torch==2.4.0+cu118" --extra-index-url https://download.pytorch.org/whl/cu118',
+        "pip": f'pip install "torch==2.4.0+cu118" --extra-index-url {machine.env["CUDAENV_TORCH_INDEX"]}/cu118',
     }
     assert 'pip install "fern-gpu==1.2.*"' in machine.run("match", "fern-gpu").stdout
     assert "Fern 1.1 needs CUDA 11.8" in machine.run("match", "fern-gpu==1.1", "tensorflow==2.4.0", status=1).stderr

@@ -145,7 +145,7 @@ def test_the_build_is_one_that_runs_on_this_gpu_and_driver(machine):
     assert choice(machine, "torch")["pip"].endswith("/cu126")
     assert (
         choice(machine, "torch", "--driver", "470.82")["pip"]
-        == 'pip install "torch==2.7.1+cu118" --extra-index-url https://download.pytorch.org/whl/cu118'
+        == f'pip install "torch==2.7.1+cu118" --extra-index-url {machine.env["CUDAENV_TORCH_INDEX"]}/cu118'
     )
     assert choice(machine, "torch==2.7.1", "--gpu", "12.0", "--driver", "575")["cuda"] == "12.8"
 
