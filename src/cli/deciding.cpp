@@ -69,9 +69,12 @@ Value json_of(const Decision& decision) {
                                     {"text", cited.text},
                                     {"lost_to", text_or_null(cited.lost_to)}}));
     }
+    Value packages = Value::object();
+    for (const auto& package : decision.needs.packages) packages.set(package.name, package.version);
     const Value choice = Value::object({{"cuda", decision.cuda.text()},
                                         {"cudnn", text_or_null(decision.cudnn.text())},
                                         {"python", text_or_null(decision.python.text())},
+                                        {"packages", packages},
                                         {"compiles", decision.compiles},
                                         {"pip", decision.pip.empty() ? Value() : Value(decision.pip.front())}});
     return Value::object({{"choice", decision.can_run() ? choice : Value()},

@@ -45,7 +45,8 @@ void print_plan_remarks(const ProjectPlan& plan, bool as_json) {
     for (const auto& note : plan.notes) print_line("note: " + note);
     for (const auto& guess : plan.guesses) print_line("guess: " + guess);
     if (!plan.python.empty())
-        print_line(fmt::format("It gets Python {}{}.", plan.python, plan.day.empty() ? "" : ", with the packages of " + plan.day));
+        print_line(fmt::format("It gets Python {}{}.", plan.python,
+                               plan.day.empty() ? "" : ", with the packages of " + plan.day));
 }
 
 Strings commands_to_type(const Context& context, const Project& project, const ProjectPlan& plan, const Steps& steps) {

@@ -14,7 +14,8 @@ std::uint64_t jobs_for(const Decision& decision) {
 
 }  // namespace
 
-BuildVariables build_variables(const Variables& variables, const Decision& decision, const Choice& choice, const Path& prefix) {
+BuildVariables build_variables(const Variables& variables, const Decision& decision, const Choice& choice,
+                               const Path& prefix) {
     constexpr const char* architectures_variable = "TORCH_CUDA_ARCH_LIST";
     BuildVariables made;
     std::string architectures =
@@ -23,7 +24,8 @@ BuildVariables build_variables(const Variables& variables, const Decision& decis
         architectures = join(decision.architectures, ";");
         if (architectures.empty()) {
             architectures = decision.cuda < Version{10} ? "6.0+PTX" : "7.5+PTX";
-            made.guesses.push_back(fmt::format("no GPU is known, so extensions are built for {}; --gpu names another", architectures));
+            made.guesses.push_back(
+                fmt::format("no GPU is known, so extensions are built for {}; --gpu names another", architectures));
         }
         made.settings.emplace_back(architectures_variable, architectures);
     }

@@ -11,6 +11,7 @@ struct BuildVariables {
 };
 
 // For compiling extensions in the environment at `prefix`: for this GPU, with as many jobs as the memory allows.
-BuildVariables build_variables(const Variables& variables, const Decision& decision, const Choice& choice, const Path& prefix);
+BuildVariables build_variables(const Variables& variables, const Decision& decision, const Choice& choice,
+                               const Path& prefix);
 
 }  // namespace cudaenv

@@ -10,7 +10,8 @@ namespace cudaenv {
 namespace {
 
 const Requirement* line_on(const Statements& lines, const std::string& package) {
-    const auto found = std::ranges::find(lines, package, [](const Statement& line) { return line.requirement.package; });
+    const auto found =
+        std::ranges::find(lines, package, [](const Statement& line) { return line.requirement.package; });
     return found == lines.end() ? nullptr : &found->requirement;
 }
 
@@ -21,10 +22,12 @@ Strings additions_for(const Knowledge& knowledge, const Decision& decision, cons
         if (own == nullptr || (!own->range.has_ceiling() && !breaks_ceiling(*own, ceiling))) add_once(specs, ceiling);
     };
     for (const auto& package : decision.needs.packages) {
-        if (package.source != ChosenPackage::Source::conda || find_framework(knowledge, package.name) == nullptr) continue;
+        if (package.source != ChosenPackage::Source::conda || find_framework(knowledge, package.name) == nullptr)
+            continue;
         for (const auto& ceiling : decision.needs.ceilings) add_ceiling(ceiling);
         for (const Value& row : knowledge.rows("packages", "conda_addition")) {
-            if (row.text("framework") != package.framework || !row_covers(row, Version::leading(package.version))) continue;
+            if (row.text("framework") != package.framework || !row_covers(row, Version::leading(package.version)))
+                continue;
             if (row.has("requirement")) add_ceiling(row.text("requirement"));
             const Requirement* own = line_on(lines, row.text_or("package"));
             if (own != nullptr && own->range.local.empty())
@@ -36,8 +39,8 @@ Strings additions_for(const Knowledge& knowledge, const Decision& decision, cons
 
 }  // namespace
 
-CondaFile part_conda_file(const Knowledge& knowledge, const Project& project, const Decision& decision, const Path& file,
-                          const Version& python) {
+CondaFile part_conda_file(const Knowledge& knowledge, const Project& project, const Decision& decision,
+                          const Path& file, const Version& python) {
     constexpr std::size_t largest = std::size_t{4} << 20;
     const auto real = resolve_within({top_of_project(project.folder, {})}, file);
     const std::string bytes = real ? read_file(*real, largest).value_or("") : "";
@@ -58,7 +61,8 @@ CondaFile part_conda_file(const Knowledge& knowledge, const Project& project, co
     }
     Strings additions = additions_for(knowledge, decision, lines);
     const Requirement* own_python = line_on(lines, "python");
-    if (own_python == nullptr || own_python->range.allows({python[0], python[1] + 1}) || own_python->range.allows({python[0], python[1] - 1, last_release}))
+    if (own_python == nullptr || own_python->range.allows({python[0], python[1] + 1}) ||
+        own_python->range.allows({python[0], python[1] - 1, last_release}))
         additions.push_back("python=" + python.text());
     if (additions.empty() && parted.pip_lines.empty() && bytes == plain_ascii_forms(text)) return parted;
     for (const auto& spec : additions) dependencies.add(spec);

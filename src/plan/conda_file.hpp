@@ -12,7 +12,7 @@ struct CondaFile {
 };
 
 // `python` is named in it, unless it names one itself.
-CondaFile part_conda_file(const Knowledge& knowledge, const Project& project, const Decision& decision, const Path& file,
-                          const Version& python);
+CondaFile part_conda_file(const Knowledge& knowledge, const Project& project, const Decision& decision,
+                          const Path& file, const Version& python);
 
 }  // namespace cudaenv

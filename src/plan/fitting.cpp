@@ -99,13 +99,14 @@ bool Fitter::keeps_index(const Statement& statement) const {
     if (std::ranges::any_of(pages, [&](const auto& page) { return host_of(page.second) == host_of(address); }))
         return false;
     // A page of extensions names PyTorch's release as well, and is of use while that stays.
-    const bool is_for_extensions = std::ranges::any_of(knowledge_.rows("packages", "built_wheels"), [&](const Value& row) {
-        return host_of(row.text("page")) == host_of(address);
-    });
+    const bool is_for_extensions =
+        std::ranges::any_of(knowledge_.rows("packages", "built_wheels"),
+                            [&](const Value& row) { return host_of(row.text("page")) == host_of(address); });
     const Value* marked = row_listing(knowledge_.rows("frameworks", "framework"), address, "index_marks");
     if (marked == nullptr) return cuda_in(address).empty() || !is_replaced("PyTorch");
     if (is_for_extensions) return !is_replaced(marked->text("name"));
-    return !marked->has("index") || std::ranges::count(decision_.needs.packages, marked->text("name"), &ChosenPackage::framework) == 0;
+    return !marked->has("index") ||
+           std::ranges::count(decision_.needs.packages, marked->text("name"), &ChosenPackage::framework) == 0;
 }
 
 bool Fitter::is_conda_program(const Statement& statement) const {
@@ -124,7 +125,8 @@ bool breaks_ceiling(const Requirement& asked, const std::string& ceiling) {
     const Requirement limit = parse_requirement(ceiling);
     return limit.package == asked.package && !asked.range.clauses.empty() &&
            std::ranges::any_of(asked.range.clauses, [&](const VersionRange::Clause& clause) {
-               return !clause.comparison.starts_with('<') && clause.comparison != "!=" && !limit.range.allows(clause.version);
+               return !clause.comparison.starts_with('<') && clause.comparison != "!=" &&
+                      !limit.range.allows(clause.version);
            });
 }
 

@@ -13,19 +13,31 @@ using From = ChosenPackage::Source;
 constexpr const char* first_day_for_builds = "2019-03-01";
 constexpr const char* first_day_for_editables = "2022-09-01";
 
+// Still an address, unless the mirror is a folder.
+Path folder_of_page(const ChosenPackage& package) {
+    const std::string& index = package.index;
+    return Path(index.starts_with("file://") ? std::string(after(index, this_system.file_address)) : index) /
+           package.name;
+}
+
 // A mirror in a folder may have a page there, as a server has, or only the files.
 std::string page_of(const ChosenPackage& package) {
-    const std::string page = fmt::format("{}/{}/", package.index, package.name);
-    const Path folder(page.starts_with("file://") ? after(page, this_system.file_address) : page);
-    return is_file(folder / "index.html") ? page + "index.html" : page;
+    return fmt::format("{}/{}/{}", package.index, package.name,
+                       is_file(folder_of_page(package) / "index.html") ? "index.html" : "");
 }
 
 }  // namespace
 
 Installer::Installer(const Knowledge& knowledge, const Project& project, const Decision& decision, const Fitter& fitter,
                      const Tools& tools, Installation installation, const std::vector<Wanted>& all, StandIns& stand_ins)
-    : knowledge_(knowledge), project_(project), decision_(decision), fitter_(fitter), tools_(tools),
-      at_(std::move(installation)), all_(all), stand_ins_(stand_ins) {}
+    : knowledge_(knowledge),
+      project_(project),
+      decision_(decision),
+      fitter_(fitter),
+      tools_(tools),
+      at_(std::move(installation)),
+      all_(all),
+      stand_ins_(stand_ins) {}
 
 // A newer setuptools would break other packages of that time.
 bool Installer::needs_pip_for(const Instruction& package) const {
@@ -41,7 +53,8 @@ Strings Installer::kept_requirements() const {
     for (const auto& package : decision_.needs.packages) {
         // ==2.4.0 also takes 2.4.0+cpu.
         const bool may_meet_other = (!at_.is_new || tools_.has_more_indexes) && !is_too_old_for_uv() &&
-                                    package.requirement.ends_with("==" + package.version) && !contains(package.version, "+");
+                                    package.requirement.ends_with("==" + package.version) &&
+                                    !contains(package.version, "+");
         if (package.source != From::conda)
             kept.push_back(may_meet_other ? replace_all(package.requirement, "==", "===") : package.requirement);
     }
@@ -56,6 +69,20 @@ Strings Installer::kept_requirements() const {
     return kept;
 }
 
+// Another package may bring in torchvision, which must then be of the same build.
+Strings Installer::companion_options() {
+    Strings lines;
+    Strings options;
+    for (const auto& package : has_framework_ ? decision_.needs.if_needed : std::vector<ChosenPackage>()) {
+        const Path folder = folder_of_page(package);
+        if (package.index.empty() || (!contains(folder.string(), "://") && !is_folder(folder))) continue;
+        lines.push_back(package.requirement);
+        append(options, {"--find-links", page_of(package)});
+    }
+    if (!lines.empty()) append(options, {"--constraints", stand_ins_.add("constraints.txt", join(lines, "\n") + "\n")});
+    return options;
+}
+
 Strings Installer::build_tools() const {
     Strings tools;
     const auto builds = [](const Wanted& wanted) { return wanted.instruction.compiles; };
@@ -64,7 +91,8 @@ Strings Installer::build_tools() const {
     if (decision_.compiles || !decision_.needs.compiled.empty()) tools = decision_.needs.build_tools;
     if (with_pip && !is_too_old_for_uv()) tools.emplace_back("pip");
     for (const char* tool : {"setuptools", "wheel"}) {
-        const bool is_named = std::ranges::any_of(tools, [&](const std::string& one) { return leading_name(one) == tool; });
+        const bool is_named =
+            std::ranges::any_of(tools, [&](const std::string& one) { return leading_name(one) == tool; });
         if (!is_named && (with_pip || std::ranges::any_of(all_, builds))) tools.emplace_back(tool);
     }
     return tools;
@@ -109,6 +137,7 @@ Steps Installer::install(const std::string& title, const Strings& arguments, boo
     Strings all = arguments;
     if (!is_too_old_for_uv()) {
         for (const auto& kept : kept_requirements()) add_once(all, kept);
+        append(all, companion_options());
         return {uv_step(title, {"pip", "install", "--python", at_.environment}, all, is_dated)};
     }
     // uv can only work out the list for such a Python, and takes it from files alone.
@@ -125,8 +154,10 @@ Steps Installer::install(const std::string& title, const Strings& arguments, boo
     const Path wanted = stand_ins_.add("wanted.txt", fmt::format("# {}\n{}\n", join(files, " "), join(lines, "\n")));
     const std::string pins = (wanted.parent_path() / "pins.txt").string();
     append(files, {wanted.string(), "--emit-find-links", "--upgrade", "--output-file", pins});
-    return {uv_step("Choose the releases", {"pip", "compile", "--python", ">=3.8", "--python-version", at_.python.text()}, files, is_dated),
-            {.title = title, .words = {at_.interpreter, "-m", "pip", "install", "--no-deps", "--no-cache-dir", "-r", pins}}};
+    return {uv_step("Choose the releases",
+                    {"pip", "compile", "--python", ">=3.8", "--python-version", at_.python.text()}, files, is_dated),
+            {.title = title,
+             .words = {at_.interpreter, "-m", "pip", "install", "--no-deps", "--no-cache-dir", "-r", pins}}};
 }
 
 // uv and pip would take a wheel from their cache that was built for another framework or CUDA.
@@ -147,19 +178,25 @@ Steps Installer::for_frameworks() {
         if (package.source != From::pip) continue;
         names.push_back(fmt::format("{} {}", package.name, package.version));
         if (package.index.empty()) continue;
-        // As an index, PyTorch's would hide PyPI's packages behind its old copies. Others have dependencies of their own.
+        // As an index, PyTorch's would hide PyPI's packages behind its old copies. Others have dependencies of their
+        // own.
         const Value* framework = framework_named(knowledge_, package.framework);
         const bool has_pages = framework != nullptr && framework->flag("index_picks_build");
-        append(arguments, has_pages ? Strings{"--find-links", page_of(package)}
-                                    : Strings{"--extra-index-url", package.index, "--index-strategy", "unsafe-best-match"});
+        append(arguments, has_pages
+                              ? Strings{"--find-links", page_of(package)}
+                              : Strings{"--extra-index-url", package.index, "--index-strategy", "unsafe-best-match"});
         is_dated = is_dated && has_pages;
     }
     const Strings tools = build_tools();
-    if (names.empty() && tools.empty()) return {};
+    Steps steps;
     Strings all = kept_requirements();
     for (const auto& tool : tools) add_once(all, tool);
     append(all, arguments);
-    return install(names.empty() ? "Install the tools for building" : "Install " + join(names, ", "), all, is_dated);
+    if (!names.empty() || !tools.empty())
+        steps =
+            install(names.empty() ? "Install the tools for building" : "Install " + join(names, ", "), all, is_dated);
+    has_framework_ = true;
+    return steps;
 }
 
 Steps Installer::for_packages(const Wanted& wanted) {
@@ -172,7 +209,8 @@ Steps Installer::for_packages(const Wanted& wanted) {
             append(arguments, {"--find-links", page->second});
         if (!holds(decision_.needs.compiled, name)) continue;
         compiles = true;
-        if (!is_too_old_for_uv()) append(arguments, {"--no-build-isolation-package", name, "--reinstall-package", name});
+        if (!is_too_old_for_uv())
+            append(arguments, {"--no-build-isolation-package", name, "--reinstall-package", name});
         // With no toolkit it would silently be built for the CPU alone.
         if (page != decision_.needs.wheel_pages.end() && !at_.has_toolkit) append(arguments, {"--only-binary", name});
     }
@@ -187,7 +225,8 @@ Steps Installer::for_packages(const Wanted& wanted) {
 Steps Installer::for_local_package(const Instruction& package) {
     const bool is_own = is_same_file(package.target, project_.folder);
     const std::string folder = is_own ? "." : "./" + project_.name_of_file(package.target);
-    const std::string title = fmt::format("{} {}", package.compiles ? "Build" : "Install", is_own ? "the project" : folder.substr(2));
+    const std::string title =
+        fmt::format("{} {}", package.compiles ? "Build" : "Install", is_own ? "the project" : folder.substr(2));
     Strings target{package.extras.empty() ? folder : fmt::format("{}[{}]", folder, join(package.extras, ","))};
     if (package.is_editable) target.insert(target.begin(), "-e");
     // setuptools would use the objects that an earlier build has left beside the sources.
@@ -204,7 +243,8 @@ Steps Installer::for_local_package(const Instruction& package) {
             steps = install(fmt::format("Install what {} needs", is_own ? "the project" : folder.substr(2)), arguments);
             if (package.compiles) compile_in(steps.back());
             step.words.emplace_back("--no-deps");
-            if (package.compiles) append(step.words, {"--global-option=build", "--global-option=--build-base=" + objects});
+            if (package.compiles)
+                append(step.words, {"--global-option=build", "--global-option=--build-base=" + objects});
         }
         append(step.words, target);
         steps.push_back(step);
@@ -238,7 +278,8 @@ Steps Installer::for_lock(const ToolFile& lock, const Variables& variables) {
     if (lock.tool == pixi && name_of(lock.path) == "pixi.lock") step.words.emplace_back("--locked");
     // --locked would refuse a mirror, and without either uv might rewrite the lock.
     if (lock.tool == uv) step.words = {tools_.uv, "sync", "--frozen", "--inexact", "--python", at_.python.text()};
-    if (lock.tool == pylock) step.words = {tools_.uv, "pip", "install", "--python", at_.environment, "-r", "pylock.toml"};
+    if (lock.tool == pylock)
+        step.words = {tools_.uv, "pip", "install", "--python", at_.environment, "-r", "pylock.toml"};
     if (lock.tool == poetry) use("poetry", {"install", "--no-interaction"});
     if (lock.tool == pdm) use("pdm", {"sync"});
     if (lock.tool == pipenv) use("pipenv", {"sync"});
@@ -247,7 +288,8 @@ Steps Installer::for_lock(const ToolFile& lock, const Variables& variables) {
             append(step.words, {lock.tool == uv ? "--extra" : lock.tool == pdm ? "--group" : "--extras", extra});
     }
     if (decision_.compiles && !decision_.has_own_nvcc && decision_.match.nvcc_callers.empty()) compile_in(step);
-    if (lock.tool == poetry || lock.tool == pdm || lock.tool == pipenv) step.variables.emplace_back("VIRTUAL_ENV", environment.string());
+    if (lock.tool == poetry || lock.tool == pdm || lock.tool == pipenv)
+        step.variables.emplace_back("VIRTUAL_ENV", environment.string());
     if (lock.tool == uv && variables.find("UV_PROJECT_ENVIRONMENT"))
         step.variables.emplace_back("UV_PROJECT_ENVIRONMENT", environment.string());
     step.file = name_of(lock.path);

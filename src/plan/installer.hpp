@@ -10,9 +10,9 @@ struct Installation {
     std::string environment;  // as a step names it
     std::string interpreter;
     Version python;
-    std::string day;       // up to which packages are taken; empty for today
-    Strings undated;       // packages to which that does not apply
-    bool is_new = true;    // it holds no build but those of these steps
+    std::string day;     // up to which packages are taken; empty for today
+    Strings undated;     // packages to which that does not apply
+    bool is_new = true;  // it holds no build but those of these steps
     bool has_toolkit = false;
     Settings build_variables;
     Path build_folder;  // for what is compiled. It differs with the framework's build, the CUDA and the GPU
@@ -33,6 +33,7 @@ private:
     bool is_too_old_for_uv() const { return at_.python < Version{3, 6}; }
     bool needs_pip_for(const Instruction& package) const;
     Strings kept_requirements() const;
+    Strings companion_options();
     Strings build_tools() const;
     std::string overrides() const;
     Step uv_step(const std::string& title, const Strings& command, const Strings& arguments, bool is_dated = true);
@@ -49,6 +50,7 @@ private:
     Installation at_;
     const std::vector<Wanted>& all_;
     StandIns& stand_ins_;
+    bool has_framework_ = false;
 };
 
 }  // namespace cudaenv

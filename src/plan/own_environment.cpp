@@ -22,7 +22,8 @@ std::string mark_of_packages(const Path& folder) {
 std::optional<SyncRecord> read_record(const Path& file, const Path& folder) try {
     const Value record = parse_json(read_file(file, std::size_t{1} << 20).value_or(""), file.string());
     if (record.text("folder") != quick_hash(folder.string())) return std::nullopt;
-    return SyncRecord{record.text("made_for"), record.texts("done"), record.text("packages"), record.text("working_imports")};
+    return SyncRecord{record.text("made_for"), record.texts("done"), record.text("packages"),
+                      record.text("working_imports")};
 } catch (const Error&) {
     return std::nullopt;
 }

@@ -8,9 +8,9 @@ inline constexpr const char* environment_name = ".venv";
 
 // What `sync` has done to an environment, so that it can go on after a failure and does nothing twice.
 struct SyncRecord {
-    std::string made_for;  // stands for its Python and its frameworks; empty until it has been made
-    Strings done;          // a mark for each step
-    std::string packages;  // stands for what it held after the last step
+    std::string made_for;         // stands for its Python and its frameworks; empty until it has been made
+    Strings done;                 // a mark for each step
+    std::string packages;         // stands for what it held after the last step
     std::string working_imports;  // stands for those of the project that were last found to work
 };
 

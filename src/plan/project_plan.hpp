@@ -16,8 +16,8 @@ struct ProjectPlan {
     bool asked_index = true;
 
     std::optional<EnvironmentState> environment;
-    std::string made_for;    // for its record
-    Strings activation;      // the command
+    std::string made_for;  // for its record
+    Strings activation;    // the command
     Path work_folder;
     std::map<Path, std::string> files;  // which the steps name, and which must be written first
 
@@ -31,7 +31,7 @@ struct PlanRequest {
     const Project& project;
     const Question& question;
     const Decision& decision;
-    Choice choice;  // of the project's pin
+    Choice choice;              // of the project's pin
     bool is_outranked = false;  // by this shell's choice
     std::chrono::seconds index_limit = PackageIndex::usual_limit;
 };

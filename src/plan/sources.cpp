@@ -50,8 +50,9 @@ Path conda_file_of(const Project& project, const Decision& decision) {
     if (file == nullptr) return {};
     const bool installs_framework =
         std::ranges::count(decision.needs.packages, ChosenPackage::Source::conda, &ChosenPackage::source) > 0;
-    const bool has_other_way = first_that(project, Does::packages) != nullptr ||
-                               (!is_cited(project, decision, *file) && best_file(project, decision, read_pip_file) != nullptr);
+    const bool has_other_way =
+        first_that(project, Does::packages) != nullptr ||
+        (!is_cited(project, decision, *file) && best_file(project, decision, read_pip_file) != nullptr);
     return installs_framework || !has_other_way ? file->path : Path();
 }
 
@@ -79,12 +80,14 @@ bool is_installable(const Project& project) {
     const auto toml = resolve_within({project.folder}, project.folder / "pyproject.toml");
     return is_file(project.folder / "setup.py") ||
            (toml && file_contains(*toml, "build-backend") && !file_contains(*toml, "package-mode = false") &&
-            (file_contains(*toml, "[project]") || file_contains(*toml, "[tool.poetry]") || is_file(project.folder / "setup.cfg")));
+            (file_contains(*toml, "[project]") || file_contains(*toml, "[tool.poetry]") ||
+             is_file(project.folder / "setup.cfg")));
 }
 
 class Gatherer {
 public:
-    Gatherer(const Project& project, const Question& question, const Decision& decision, const ToolFile& own, WantedList& list)
+    Gatherer(const Project& project, const Question& question, const Decision& decision, const ToolFile& own,
+             WantedList& list)
         : project_(project), decision_(decision), own_(own), list_(list), asked_to_build_(question.compiles) {}
 
     void gather() {
@@ -114,16 +117,19 @@ private:
 
     bool names_dependencies() const {
         return std::ranges::any_of(project_.files, [&](const ProjectFile& file) {
-            return file.kind == FileKind::package && file.path.parent_path() == project_.folder && asks_for_packages(file);
+            return file.kind == FileKind::package && file.path.parent_path() == project_.folder &&
+                   asks_for_packages(file);
         });
     }
 
     bool is_wanted(const Instruction& instruction, bool is_locked) const {
         if (instruction.kind == Does::local_package && instruction.compiles && !is_own_package(instruction))
             return asked_to_build_.value_or(!instruction.is_optional);
-        if (instruction.is_optional || (is_locked && (instruction.kind == Does::packages || is_own_package(instruction))))
+        if (instruction.is_optional ||
+            (is_locked && (instruction.kind == Does::packages || is_own_package(instruction))))
             return false;
-        return instruction.kind == Does::packages || instruction.kind == Does::local_package || instruction.kind == Does::other;
+        return instruction.kind == Does::packages || instruction.kind == Does::local_package ||
+               instruction.kind == Does::other;
     }
 
     void add_requirement_files() {
@@ -180,8 +186,9 @@ std::string package_behind(const Knowledge& knowledge, const Import& imported) {
 ToolFile file_for_own_tool(const Project& project, const Question& question, const Decision& decision) {
     if (!question.with.empty() || question.is_for_environment) return {};
     static const std::vector<std::pair<const char*, Tool>> locks{
-        {"uv.lock", Tool::uv},   {"pixi.lock", Tool::pixi},      {"poetry.lock", Tool::poetry}, {"pdm.lock", Tool::pdm},
-        {"Pipfile.lock", Tool::pipenv}, {"pylock.toml", Tool::pylock}, {"pixi.toml", Tool::pixi}};
+        {"uv.lock", Tool::uv},    {"pixi.lock", Tool::pixi},      {"poetry.lock", Tool::poetry},
+        {"pdm.lock", Tool::pdm},  {"Pipfile.lock", Tool::pipenv}, {"pylock.toml", Tool::pylock},
+        {"pixi.toml", Tool::pixi}};
     for (const auto& [name, tool] : locks) {
         const bool gets_build = !decision.needs_pip_command || tool == Tool::pixi;
         if (file_at(project, project.folder / name) != nullptr && gets_build) return {tool, project.folder / name};
@@ -194,18 +201,21 @@ Strings extras_of_package(const Project& project, const Decision& decision) {
     Strings extras;
     for (const auto& file : project.files) {
         for (const auto& statement : file.statements) {
-            if (file.kind == FileKind::package && holds(decision.groups, statement.group) && is_valid_name(statement.group))
+            if (file.kind == FileKind::package && holds(decision.groups, statement.group) &&
+                is_valid_name(statement.group))
                 add_once(extras, statement.group);
         }
     }
     return extras;
 }
 
-void gather_wanted(const Project& project, const Question& question, const Decision& decision, const ToolFile& own, WantedList& list) {
+void gather_wanted(const Project& project, const Question& question, const Decision& decision, const ToolFile& own,
+                   WantedList& list) {
     Gatherer(project, question, decision, own, list).gather();
 }
 
-Strings add_imported_packages(const Knowledge& knowledge, const Project& project, const Fitter& fitter, WantedList& list) {
+Strings add_imported_packages(const Knowledge& knowledge, const Project& project, const Fitter& fitter,
+                              WantedList& list) {
     Strings named;
     for (const auto& wanted : list.all) {
         for (const auto& requirement : wanted.requirements) named.push_back(leading_name(requirement));
@@ -230,7 +240,9 @@ Strings add_imported_packages(const Knowledge& knowledge, const Project& project
     }
     if (names.empty()) return {};
     // Before the local packages, whose set-up code may import them too.
-    const auto first_local = std::ranges::find(list.all, Does::local_package, [](const Wanted& one) { return one.instruction.kind; }) - list.all.begin();
+    const auto first_local =
+        std::ranges::find(list.all, Does::local_package, [](const Wanted& one) { return one.instruction.kind; }) -
+        list.all.begin();
     const auto end = std::ssize(list.all);
     list.add(missing);
     std::rotate(list.all.begin() + first_local, list.all.begin() + end, list.all.end());

@@ -17,9 +17,11 @@ ToolFile file_for_own_tool(const Project& project, const Question& question, con
 Strings extras_of_package(const Project& project, const Decision& decision);
 
 // Adds what the recipe asks for, and then what the project's files add to it.
-void gather_wanted(const Project& project, const Question& question, const Decision& decision, const ToolFile& own, WantedList& list);
+void gather_wanted(const Project& project, const Question& question, const Decision& decision, const ToolFile& own,
+                   WantedList& list);
 
 // The known packages that the main program imports, and that nothing installs. Returns a guess that says so, or none.
-Strings add_imported_packages(const Knowledge& knowledge, const Project& project, const Fitter& fitter, WantedList& list);
+Strings add_imported_packages(const Knowledge& knowledge, const Project& project, const Fitter& fitter,
+                              WantedList& list);
 
 }  // namespace cudaenv

@@ -50,7 +50,9 @@ Wheels wheels_for(PackageIndex& index, const Strings& requirements, const Versio
     for (const auto& [package, version] : wheels.versions) versions.set(package, version);
     // An index that had nothing may have been the wrong one, or not yet filled.
     if (!wheels.versions.empty())
-        index.remember(question, Value::object({{"versions", versions}, {"missing", wheels.missing}, {"earliest", wheels.earliest}}));
+        index.remember(
+            question,
+            Value::object({{"versions", versions}, {"missing", wheels.missing}, {"earliest", wheels.earliest}}));
     return wheels;
 }
 
@@ -61,7 +63,8 @@ Survey survey_index(PackageIndex& index, const Strings& requirements, const std:
     Survey survey{pythons.front()};
     Wheels best = wheels_for(index, requirements, survey.python);
     // What has no wheel for any Python tells them not apart, so each is first asked about the missing ones alone.
-    for (std::size_t at = 1; at < std::min(pythons.size(), most_pythons) && !best.missing.empty() && !best.versions.empty(); ++at) {
+    for (std::size_t at = 1;
+         at < std::min(pythons.size(), most_pythons) && !best.missing.empty() && !best.versions.empty(); ++at) {
         Strings asked = best.missing;
         asked.push_back(best.versions.begin()->first);
         const Wheels few = wheels_for(index, asked, pythons[at]);
@@ -82,7 +85,8 @@ std::map<std::string, std::string> nearest_with_wheels(PackageIndex& index, cons
     Strings floors;
     for (const auto& text : survey.without_wheel) {
         const Requirement asked = parse_requirement(text);
-        if (asked.range.has_ceiling()) floors.push_back(fmt::format("{}>={}", asked.package, asked.range.first_named()));
+        if (asked.range.has_ceiling())
+            floors.push_back(fmt::format("{}>={}", asked.package, asked.range.first_named()));
     }
     std::map<std::string, std::string> nearest;
     for (const auto& [package, version] : wheels_for(index, floors, survey.python).versions)

@@ -13,9 +13,7 @@ std::string as_named_in_step(const Path& program, const Variables& variables) {
     return find_program(name, variables) == program ? name : program.string();
 }
 
-Path conda_if_any(const Variables& variables) try {
-    return conda::find_manager(variables);
-} catch (const Error&) {
+Path conda_if_any(const Variables& variables) try { return conda::find_manager(variables); } catch (const Error&) {
     return {};
 }
 
@@ -38,7 +36,8 @@ void plan_getting_uv(const Context& context, Tools& tools) {
 }  // namespace
 
 Strings Tools::conda_create(const std::string& folder, const Strings& specs) const {
-    Strings words{conda.empty() ? "conda" : conda, "create", "--yes", "--prefix", folder, "--override-channels", "-c", "conda-forge"};
+    Strings words{conda.empty() ? "conda" : conda, "create", "--yes",      "--prefix", folder,
+                  "--override-channels",           "-c",     "conda-forge"};
     append(words, specs);
     return words;
 }
@@ -46,8 +45,9 @@ Strings Tools::conda_create(const std::string& folder, const Strings& specs) con
 Tools find_tools(const Context& context) {
     const Variables& variables = context.variables();
     const Variables for_uv = with_pip_settings(variables, context.surroundings().find_home());
-    Tools tools{.uv_downloads_pythons = !holds(Strings{"never", "manual", "false"}, variables.get("UV_PYTHON_DOWNLOADS")),
-                .needs_pip_settings = for_uv.all() != variables.all()};
+    Tools tools{
+        .uv_downloads_pythons = !holds(Strings{"never", "manual", "false"}, variables.get("UV_PYTHON_DOWNLOADS")),
+        .needs_pip_settings = for_uv.all() != variables.all()};
     for (const char* name : {"UV_EXTRA_INDEX_URL", "UV_INDEX", "UV_FIND_LINKS"})
         tools.has_more_indexes = tools.has_more_indexes || !for_uv.get(name).empty();
     if (const Path conda = conda_if_any(variables); !conda.empty()) {

@@ -40,15 +40,16 @@ Instruction local_package_at(const Project& project, const Path& folder) {
                                                [&](const Path& submodule) { return is_within(folder, submodule); });
     return {.kind = Instruction::Kind::local_package,
             .target = folder,
-            .compiles = is_absent || matches_any({"*import torch*", "*from torch*", "*import tensorflow*", "*nvcc*"}, script)};
+            .compiles =
+                is_absent || matches_any({"*import torch*", "*from torch*", "*import tensorflow*", "*nvcc*"}, script)};
 }
 
 // Empty when it is left out, or is a local package.
 std::string WantedList::take_requirement(const Statement& statement, bool is_editable, Wanted& wanted) {
     const std::string& address = statement.requirement.address;
     const std::string path(before(address.starts_with("file:.") ? after(address, "file:") : address, "["));
-    const auto folder = path.empty() || contains(path, ":") ? std::nullopt
-                                                            : resolve_within({project_.folder}, project_.folder / path);
+    const auto folder =
+        path.empty() || contains(path, ":") ? std::nullopt : resolve_within({project_.folder}, project_.folder / path);
     if (folder && !is_file(*folder)) {
         Instruction local = local_package_at(project_, Path(*folder).remove_trailing_separator());
         local.file = statement.file;
@@ -59,8 +60,9 @@ std::string WantedList::take_requirement(const Statement& statement, bool is_edi
         return "";
     }
     if (fitter_.is_conda_program(statement))
-        add_once(notes, fmt::format("{} asks conda for {}, which pip does not have; install it if the project misses it",
-                                    project_.place_of(statement), statement.requirement.package));
+        add_once(notes,
+                 fmt::format("{} asks conda for {}, which pip does not have; install it if the project misses it",
+                             project_.place_of(statement), statement.requirement.package));
     const std::string fitted = fitter_.requirement_for(statement);
     if (!fitted.empty()) wanted.requirements.push_back(with_marker(fitted, statement));
     return fitted;
@@ -77,8 +79,10 @@ void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& cop
     const Statement first = found.empty() ? Statement{Is::compiles} : found.front();
     if (first.kind == Is::requirement) {
         const std::string fitted = take_requirement(first, matches_any({"-e*", "--editable*"}, text), wanted);
-        const bool has_old_options = matches_any({"*--install-option*", "*--global-option*", "* -f *", "* -i *", "*index-url*"}, text);
-        if (fitted != first.requirement.text || has_old_options) text = fitted.empty() ? "" : with_marker(fitted, first);
+        const bool has_old_options =
+            matches_any({"*--install-option*", "*--global-option*", "* -f *", "* -i *", "*index-url*"}, text);
+        if (fitted != first.requirement.text || has_old_options)
+            text = fitted.empty() ? "" : with_marker(fitted, first);
         // uv installs only a folder as editable.
         if (matches_any({"-e *", "--editable *"}, text)) text = trim(after(text, " "));
     } else if (first.kind == Is::index || first.kind == Is::only_index) {
@@ -91,7 +95,8 @@ void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& cop
             return copy.lines.push_back("-c " + named.generic_string());
         }
     } else if (first.kind == Is::unreadable) {
-        add_once(notes, fmt::format("{} is left out, since pip could not read it: {}", project_.place_of(first), excerpt(text)));
+        add_once(notes, fmt::format("{} is left out, since pip could not read it: {}", project_.place_of(first),
+                                    excerpt(text)));
         text.clear();
     }
     copy.differs = copy.differs || text != line.text;
@@ -152,11 +157,11 @@ void WantedList::add(const Instruction& instruction) {
         }
         return finish(std::move(wanted));
     }
-    const bool is_again = instruction.kind == Instruction::Kind::local_package &&
-                          std::ranges::any_of(all, [&](const Wanted& earlier) {
-                              return earlier.instruction.kind == instruction.kind &&
-                                     is_same_file(earlier.instruction.target, instruction.target);
-                          });
+    const bool is_again =
+        instruction.kind == Instruction::Kind::local_package && std::ranges::any_of(all, [&](const Wanted& earlier) {
+            return earlier.instruction.kind == instruction.kind &&
+                   is_same_file(earlier.instruction.target, instruction.target);
+        });
     if (!is_again) all.push_back(std::move(wanted));
 }
 

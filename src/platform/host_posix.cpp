@@ -47,7 +47,8 @@ std::string process_scope() {
 }
 
 std::uint64_t usable_memory() {
-    auto bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+    auto bytes =
+        static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
     const auto first_line = [](const Path& file) { return std::string(before(read_file(file).value_or(""), "\n")); };
     for (Path group = "/" + std::string(after(first_line("/proc/self/cgroup"), "0::/")); !group.empty();
          group = group.parent_path())

@@ -23,7 +23,8 @@ std::string first_sentence(const std::string& output) {
 
 }  // namespace
 
-PackageIndex::PackageIndex(const Surroundings& surroundings, const Path& own_uv, Path folder, std::chrono::seconds limit)
+PackageIndex::PackageIndex(const Surroundings& surroundings, const Path& own_uv, Path folder,
+                           std::chrono::seconds limit)
     : variables_(surroundings.variables),
       uv_(find_uv(variables_, own_uv)),
       folder_(std::move(folder)),

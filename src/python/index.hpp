@@ -46,7 +46,8 @@ private:
         std::string failure;
         bool is_unsatisfiable = false;
     };
-    Compiled compile(const Strings& requirements, const std::string& python, const Strings& options, const char* output);
+    Compiled compile(const Strings& requirements, const std::string& python, const Strings& options,
+                     const char* output);
     Finished run_uv(const Strings& arguments);
     Variables variables_for_uv() const;
     Path file_for(const std::string& question) const;

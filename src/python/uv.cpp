@@ -18,7 +18,8 @@ Path find_uv(const Variables& variables, const Path& own_folder) {
 Variables with_pip_settings(Variables variables, const std::optional<Path>& home) {
     const auto settings = pip_settings(variables, home);
     const auto pass_on = [&](const std::string& setting, const std::string& name, const std::string& other_name) {
-        const bool is_new = settings.contains(setting) && variables.get(name).empty() && variables.get(other_name).empty();
+        const bool is_new =
+            settings.contains(setting) && variables.get(name).empty() && variables.get(other_name).empty();
         if (is_new) variables.set(name, settings.at(setting));
         return is_new;
     };

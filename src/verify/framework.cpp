@@ -36,7 +36,8 @@ struct FrameworkCheck {
         replace_file(scratch.path() / "probe.py", embedded_file("src/verify/probes/framework_probe.py"));
         replace_file(scratch.path() / "extension.cu", embedded_file("src/verify/probes/extension.cu"));
 
-        replace_file(scratch.path() / "import_probe.py", embedded_file("src/verify/probes/import_probe.py"), Durability::cached);
+        replace_file(scratch.path() / "import_probe.py", embedded_file("src/verify/probes/import_probe.py"),
+                     Durability::cached);
 
         Strings names;
         for (const auto& package : inspection.packages) {
@@ -60,8 +61,8 @@ struct FrameworkCheck {
 
     // The probe is not written for Python 2.
     bool is_asked_about(const Value& facts) const {
-        return facts.has("framework") &&
-               (!options.frameworks || (holds(*options.frameworks, facts.text("framework")) && python.python()[0] != 2));
+        return facts.has("framework") && (!options.frameworks || (holds(*options.frameworks, facts.text("framework")) &&
+                                                                  python.python()[0] != 2));
     }
 
     // The next probe takes them.
@@ -74,7 +75,8 @@ struct FrameworkCheck {
     void check_imports_alone() {
         leave_imports();
         last_output = run_captured({python.program, {"-B", "import_probe.py", "imports.txt", "failures"}, variables},
-                                   time_limit(variables, framework_limit), scratch.path()).output;
+                                   time_limit(variables, framework_limit), scratch.path())
+                          .output;
         report.skip(stage_name::run, "cudaenv cannot compute with this project's packages");
     }
 
@@ -88,12 +90,16 @@ struct FrameworkCheck {
         Strings failed;
         for (const auto& [number, error] : errors) {
             const auto& [statement, place] = options.imports.at(number);
-            if (!error.empty()) failed.push_back(fmt::format("{}: `{}` fails: {}", place, excerpt(statement), excerpt(error, longest_error)));
+            if (!error.empty())
+                failed.push_back(
+                    fmt::format("{}: `{}` fails: {}", place, excerpt(statement), excerpt(error, longest_error)));
         }
-        if (failed.empty() && errors.size() < options.imports.size()) failed.emplace_back("Python ended before it had tried the project's imports");
+        if (failed.empty() && errors.size() < options.imports.size())
+            failed.emplace_back("Python ended before it had tried the project's imports");
         if (failed.empty()) return report.pass(stage_name::project, fmt::format("its {} imports work", errors.size()));
         const Problems causes = options.explain(last_output);
-        report.fail(stage_name::project, {failed.front(), causes.empty() ? Fixes() : causes.front().fixes}, {failed.begin() + 1, failed.end()});
+        report.fail(stage_name::project, {failed.front(), causes.empty() ? Fixes() : causes.front().fixes},
+                    {failed.begin() + 1, failed.end()});
     }
 
     void check_the_driver() {

@@ -56,7 +56,8 @@ Strings unverified_files(const InstallPlan& plan) {
 
 }  // namespace
 
-bool show_install(const Context& context, const InstallPlan& plan, const InstallOptions& options, const Reporter& reporter) {
+bool show_install(const Context& context, const InstallPlan& plan, const InstallOptions& options,
+                  const Reporter& reporter) {
     // A script that needs no consent today must not start to fail for want of it.
     const bool may_patch = !plan.patches.empty() && (options.accepts_licence || options.dry_run);
     if (plan.has_only_patches() && !may_patch) {
@@ -76,8 +77,10 @@ bool show_install(const Context& context, const InstallPlan& plan, const Install
 
 std::vector<Consent> consents_for(const InstallPlan& plan, const InstallOptions& options) {
     std::vector<Consent> consents;
-    if (!plan.licences.empty() && !options.accepts_licence) consents.push_back({"accepts NVIDIA's licence", "--accept-license"});
-    if (!unverified_files(plan).empty() && !options.allows_unverified) consents.push_back({"uses a file unchecked", "--allow-unverified"});
+    if (!plan.licences.empty() && !options.accepts_licence)
+        consents.push_back({"accepts NVIDIA's licence", "--accept-license"});
+    if (!unverified_files(plan).empty() && !options.allows_unverified)
+        consents.push_back({"uses a file unchecked", "--allow-unverified"});
     return consents;
 }
 
@@ -90,10 +93,12 @@ void require_consent(const std::vector<Consent>& consents, const Reporter& repor
     }
     const std::string sentence = fmt::format("This {}.", join(deeds, ", and "));
     if (consents.empty() || reporter.confirm(sentence + " Go on?")) return;
-    throw Error("nothing has been installed, since that needs your consent", {by_hand("to say yes, add " + join(flags, " "))}, {sentence});
+    throw Error("nothing has been installed, since that needs your consent",
+                {by_hand("to say yes, add " + join(flags, " "))}, {sentence});
 }
 
-std::optional<Toolkit> install_as_shown(Context& context, const InstallPlan& plan, const InstallOptions& options, const Reporter& reporter) {
+std::optional<Toolkit> install_as_shown(Context& context, const InstallPlan& plan, const InstallOptions& options,
+                                        const Reporter& reporter) {
     if (options.mirror) {
         fill_mirror(context, plan, *options.mirror, reporter);
         reporter.say(fmt::format("To install from it, set CUDAENV_MIRROR to {}{}", this_system.file_address,

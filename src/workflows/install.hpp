@@ -16,7 +16,8 @@ struct InstallReport {
 };
 
 // False when there is nothing to do.
-bool show_install(const Context& context, const InstallPlan& plan, const InstallOptions& options, const Reporter& reporter);
+bool show_install(const Context& context, const InstallPlan& plan, const InstallOptions& options,
+                  const Reporter& reporter);
 
 // Something that needs a yes, and the flag that gives it.
 struct Consent {
@@ -28,7 +29,8 @@ std::vector<Consent> consents_for(const InstallPlan& plan, const InstallOptions&
 void require_consent(const std::vector<Consent>& consents, const Reporter& reporter);
 
 // Returns the toolkit, if one was installed.
-std::optional<Toolkit> install_as_shown(Context& context, const InstallPlan& plan, const InstallOptions& options, const Reporter& reporter);
+std::optional<Toolkit> install_as_shown(Context& context, const InstallPlan& plan, const InstallOptions& options,
+                                        const Reporter& reporter);
 
 // All of the above: shows the plan, and unless it is a dry run asks for consent and carries it out.
 InstallReport install_with_consent(Context& context, const InstallPlan& plan, const InstallOptions& options,

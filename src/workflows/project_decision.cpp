@@ -56,7 +56,8 @@ std::optional<Request> pin_of_project(const Context& context, const Path& folder
 // The command that was typed, as one of `sync` with more words. Those that only show the plan are left out.
 std::string sync_again(const Context& context, const Strings& more) {
     const Strings& typed = context.surroundings().arguments;
-    const auto command = std::ranges::find_if(typed, [](const std::string& word) { return word == "sync" || word == "match"; });
+    const auto command =
+        std::ranges::find_if(typed, [](const std::string& word) { return word == "sync" || word == "match"; });
     Strings words{"cudaenv", "sync"};
     if (command != typed.end()) words.insert(words.end(), command + 1, typed.end());
     std::erase_if(words, [](const std::string& word) { return word == "--json" || word == "--dry-run"; });
@@ -97,21 +98,23 @@ ProjectDecision decide_folder(const Context& context, const std::string& folder,
                                    context.surroundings().find_home().value_or(Path()), context.variables());
     reporter.warn_of_each(project.unread);
     const auto pinned = use == PinUse::renewed ? std::nullopt : pin_of_project(context, project.folder);
-    const bool has_users_word = question.pin || question.is_for_environment || std::ranges::any_of(question.with, [](const Statement& word) {
-        return word.requirement.package != "python";
-    });
+    const bool has_users_word =
+        question.pin || question.is_for_environment ||
+        std::ranges::any_of(question.with, [](const Statement& word) { return word.requirement.package != "python"; });
     if (pinned && !has_users_word) question.pin = pin_as_statement(context, *pinned);
     Decision decision = decide(context.knowledge(), project, question);
     ProjectDecision decided{std::move(project), std::move(question), pinned, std::move(decision)};
     complete_way_out(context, decided);
     if (!pinned) return decided;
     if (!is_same_file(pinned->project(), decided.project.folder))
-        reporter.say(fmt::format("note: this folder follows {}; `cudaenv local` here gives it a pin of its own", pinned->file));
+        reporter.say(
+            fmt::format("note: this folder follows {}; `cudaenv local` here gives it a pin of its own", pinned->file));
     for (const auto& warning : pinned->warnings) reporter.warn({warning});
     if (has_users_word && decided.decision.can_run() && is_unfit(context, *pinned, decided.decision)) {
-        decided.pin_conflict = Problem{
-            fmt::format("what you ask for needs CUDA {}, and so disagrees with {}, which says {}", decided.decision.cuda, pinned->file, pinned->choice.toolkit.text),
-            {by_running(sync_again(context, {"--update"}), "to rewrite it")}};
+        decided.pin_conflict =
+            Problem{fmt::format("what you ask for needs CUDA {}, and so disagrees with {}, which says {}",
+                                decided.decision.cuda, pinned->file, pinned->choice.toolkit.text),
+                    {by_running(sync_again(context, {"--update"}), "to rewrite it")}};
     } else {
         reporter.warn_of_each(disagreement_with_pin(*pinned, decided.decision));
     }
@@ -124,10 +127,11 @@ Error nothing_to_go_on(const ProjectDecision& decided) {
         return Error(fmt::format("{} asks for builds that use no CUDA", folder),
                      {by_hand("to use a GPU, ask for a CUDA build in " + decided.decision.evidence.front().place())});
     }
-    return Error(fmt::format("no file in {} says which CUDA it needs", folder),
-                 {by_hand("name its framework or its CUDA, as in `cudaenv sync --with torch=2.7` or `--with cuda=12.4`")},
-                 {"cudaenv reads requirements, conda environments, pyproject.toml, setup.py, locks, Dockerfiles, build files, "
-                  "the README and the program's imports"});
+    return Error(
+        fmt::format("no file in {} says which CUDA it needs", folder),
+        {by_hand("name its framework or its CUDA, as in `cudaenv sync --with torch=2.7` or `--with cuda=12.4`")},
+        {"cudaenv reads requirements, conda environments, pyproject.toml, setup.py, locks, Dockerfiles, build files, "
+         "the README and the program's imports"});
 }
 
 Request request_for(const Context& context, const ProjectDecision& decided) {
@@ -147,15 +151,15 @@ ProjectPlan steps_for(const Context& context, const ProjectDecision& decided, st
     if (decided.cannot_run() || (decided.decision.cuda.empty() && !decided.pinned)) return {};
     const bool shell_chooses = std::ranges::any_of(
         shell_choice_variables(), [&](const std::string& name) { return !context.variables().get(name).empty(); });
-    return plan_project(context, {decided.project, decided.question, decided.decision, request_for(context, decided).choice,
-                                  shell_chooses, index_limit});
+    return plan_project(context, {decided.project, decided.question, decided.decision,
+                                  request_for(context, decided).choice, shell_chooses, index_limit});
 }
 
 std::optional<Alternative> alternative_to(const Context& context, const ProjectDecision& decided) {
     if (!decided.cannot_run() || decided.decision.way_out.empty()) return std::nullopt;
     ProjectDecision other{decided.project, decided.question};
     if (other.question.pin && !other.question.pin->file.empty()) other.question.pin.reset();
-    for (const auto& value : decided.decision.way_out) add_users_word(context.knowledge(), value, other.question);
+    for (const auto& value : decided.decision.way_out) other.question.with.push_back(statement_from(value, 0));
     other.decision = decide(context.knowledge(), other.project, other.question);
     return Alternative{decided.decision.way_out, other.decision, steps_for(context, other)};
 }

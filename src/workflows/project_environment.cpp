@@ -12,7 +12,8 @@ Steps own_steps(const ProjectPlan& plan) {
     return steps;
 }
 
-void make_afresh(const Step& step, const std::function<void()>& run, const std::string& made_for, EnvironmentState& state) {
+void make_afresh(const Step& step, const std::function<void()>& run, const std::string& made_for,
+                 EnvironmentState& state) {
     if (state.is_own) remove_tree(state.folder);
     // What a failure or Ctrl-C leaves is cudaenv's too, and the next run replaces it.
     const auto claim = [&] {
@@ -37,9 +38,11 @@ void require_chosen_builds(const Decision& decision, const Path& folder) {
         const std::string found = lower(environment.whole_version_of(package.name));
         const bool is_same_release = can_agree(Version::leading(found), Version::leading(package.version));
         // PyTorch's own index marks the build that PyPI leaves plain, and a lock may take it from there.
-        const bool is_same_build = package.index.empty() ? !contains(found, "+") || cuda_in(found) == decision.cuda || found == package.version
-                                                         : after(found, "+") == after(package.version, "+");
-        if (package.source == ChosenPackage::Source::conda || found.empty() || (is_same_release && is_same_build)) continue;
+        const bool is_same_build =
+            package.index.empty() ? !contains(found, "+") || cuda_in(found) == decision.cuda || found == package.version
+                                  : after(found, "+") == after(package.version, "+");
+        if (package.source == ChosenPackage::Source::conda || found.empty() || (is_same_release && is_same_build))
+            continue;
         throw Error(fmt::format("{} {} is installed in place of {}", package.name, found, package.version),
                     {by_hand("find in the log what asks for it, and change that or name that release with --with")});
     }
@@ -79,10 +82,12 @@ std::vector<FrameworkOptions::Import> imports_to_try(const ProjectDecision& deci
     std::vector<FrameworkOptions::Import> imports;
     for (const auto& imported : decided.project.program.imports) {
         if (imported.module == "__future__") continue;
-        const std::string statement = imported.names.empty() ? "import " + imported.module
-                                                             : fmt::format("from {} import {}", imported.module, join(imported.names, ", "));
+        const std::string statement =
+            imported.names.empty() ? "import " + imported.module
+                                   : fmt::format("from {} import {}", imported.module, join(imported.names, ", "));
         if (std::ranges::count(imports, statement, &FrameworkOptions::Import::statement) == 0)
-            imports.push_back({statement, fmt::format("{}, line {}", decided.project.name_of_file(imported.file), imported.line)});
+            imports.push_back(
+                {statement, fmt::format("{}, line {}", decided.project.name_of_file(imported.file), imported.line)});
     }
     return imports;
 }
@@ -92,7 +97,8 @@ const Stage* stage_named(const Report& report, const char* name) {
     return found == report.stages.end() ? nullptr : &*found;
 }
 
-void judge_readiness(const ProjectDecision& decided, const ProjectPlan& plan, bool for_another_machine, EnvironmentReport& report) {
+void judge_readiness(const ProjectDecision& decided, const ProjectPlan& plan, bool for_another_machine,
+                     EnvironmentReport& report) {
     const Stage* imported = stage_named(report.verify, stage_name::importing);
     const auto& gpus = decided.question.driver.gpus;
     if (report.verify.result() == Report::Result::failed) {

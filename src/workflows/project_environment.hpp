@@ -17,8 +17,8 @@ void show_steps(const ProjectPlan& plan, const Reporter& reporter);
 // The files that the steps name.
 void write_stand_ins(const ProjectPlan& plan);
 
-// Carries out those of cudaenv's steps that are not done yet, and verifies through the framework. Throws when one fails.
-// `plan` is made anew if the index could not be asked before.
+// Carries out those of cudaenv's steps that are not done yet, and verifies through the framework. Throws when one
+// fails. `plan` is made anew if the index could not be asked before.
 EnvironmentReport make_environment(const Context& context, const ProjectDecision& decided, const Request& request,
                                    ProjectPlan& plan, bool for_another_machine, const Reporter& reporter);
 

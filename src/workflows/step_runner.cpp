@@ -22,15 +22,21 @@ void add_source_stamps(const Path& folder, int depth, Strings& stamps) {
     constexpr std::size_t most_in_folder = 1'000;
     constexpr std::size_t most_stamps = 20'000;
     constexpr int deepest = 6;
-    static const Strings sources{"setup.py", "setup.cfg", "pyproject.toml", "*requirement*.txt", "*.cu", "*.cuh", "*.cpp", "*.cc", "*.h", "*.hpp", "*.pyx"};
+    static const Strings sources{"setup.py", "setup.cfg", "pyproject.toml", "*requirement*.txt",
+                                 "*.cu",     "*.cuh",     "*.cpp",          "*.cc",
+                                 "*.h",      "*.hpp",     "*.pyx"};
     const auto entries = list_some(folder, most_in_folder);
     for (const auto& [name, is_folder] : entries) {
         // Cython writes its C++ beside the source.
-        const auto is_generated = [&](Path file) { return file.extension() != ".pyx" && is_file(file.replace_extension(".pyx")); };
+        const auto is_generated = [&](Path file) {
+            return file.extension() != ".pyx" && is_file(file.replace_extension(".pyx"));
+        };
         if (!is_folder && matches_any(sources, name) && !is_generated(folder / name))
             stamps.push_back(fmt::format("{} {}", name, stamp_of(folder / name).modified.time_since_epoch().count()));
-        const bool is_skipped = matches_any({".*", "build", "*.egg-info", "*venv*", "__pycache__", "data*", "output*", "log*", "wandb"}, name);
-        if (is_folder && !is_skipped && depth < deepest && entries.size() < most_in_folder && stamps.size() < most_stamps)
+        const bool is_skipped = matches_any(
+            {".*", "build", "*.egg-info", "*venv*", "__pycache__", "data*", "output*", "log*", "wandb"}, name);
+        if (is_folder && !is_skipped && depth < deepest && entries.size() < most_in_folder &&
+            stamps.size() < most_stamps)
             add_source_stamps(folder / name, depth + 1, stamps);
     }
 }
@@ -43,7 +49,9 @@ Strings telling_lines(const std::string& output) {
     for (const auto& line : split_lines(without_secrets(output))) {
         if (!trim(line).empty() && !trim(line).starts_with("hint:")) lines.push_back(excerpt(trim(line), longest));
     }
-    auto first = std::ranges::find_if(lines, [](const std::string& line) { return matches_any({"*: error*", "*: fatal*", "*Error: *", "nvcc fatal*"}, line); });
+    auto first = std::ranges::find_if(lines, [](const std::string& line) {
+        return matches_any({"*: error*", "*: fatal*", "*Error: *", "nvcc fatal*"}, line);
+    });
     first = std::min(first, lines.end() - std::min(shown, std::ssize(lines)));
     return {first, first + std::min(shown, lines.end() - first)};
 }
@@ -51,10 +59,14 @@ Strings telling_lines(const std::string& output) {
 }  // namespace
 
 StepRunner::StepRunner(const Context& context, Path project, const Path& work_folder, const Reporter& reporter)
-    : context_(context), project_(std::move(project)), reporter_(reporter), log_(File::open_to_append(work_folder / "sync.log")),
+    : context_(context),
+      project_(std::move(project)),
+      reporter_(reporter),
+      log_(File::open_to_append(work_folder / "sync.log")),
       lock_(File::open_to_append(work_folder / "sync.lock")) {
     if (!lock_.try_lock())
-        throw Error(fmt::format("another `cudaenv sync` is at work in {}", project_), {by_hand("wait for it, and run this command again")});
+        throw Error(fmt::format("another `cudaenv sync` is at work in {}", project_),
+                    {by_hand("wait for it, and run this command again")});
 }
 
 void StepRunner::run(const Step& step, const Strings& selection, const std::string& progress) {
@@ -67,9 +79,14 @@ void StepRunner::run(const Step& step, const Strings& selection, const std::stri
     const Strings words = command_of(step, selection);
     log_.write(without_secrets(fmt::format("$ {}\n", as_typed(words))));
     const Variables variables = variables_for_steps(context_);
-    const Path named = Path(words.front()).has_parent_path() && Path(words.front()).is_relative() ? project_ / words.front() : Path(words.front());
-    const auto program = words.front() == "cudaenv" ? context_.surroundings().program : find_program(named.string(), variables);
-    if (!program) throw Error(fmt::format("there is no program named {}", words.front()), {by_hand("install it, and run this command again")});
+    const Path named = Path(words.front()).has_parent_path() && Path(words.front()).is_relative()
+                           ? project_ / words.front()
+                           : Path(words.front());
+    const auto program =
+        words.front() == "cudaenv" ? context_.surroundings().program : find_program(named.string(), variables);
+    if (!program)
+        throw Error(fmt::format("there is no program named {}", words.front()),
+                    {by_hand("install it, and run this command again")});
     // Only whole lines, since a part of an address may not be recognised as a secret.
     std::string unwritten;
     const auto keep = [&](std::string_view piece) {
@@ -78,26 +95,31 @@ void StepRunner::run(const Step& step, const Strings& selection, const std::stri
         log_.write(without_secrets(std::string_view(unwritten).substr(0, end)));
         unwritten.erase(0, end);
     };
-    const Finished finished = run_captured({*program, {words.begin() + 1, words.end()}, variables}, longest_step, project_, keep);
+    const Finished finished =
+        run_captured({*program, {words.begin() + 1, words.end()}, variables}, longest_step, project_, keep);
     keep("\n");
     if (!finished.succeeded()) throw failure(step, finished);
 }
 
 Error StepRunner::failure(const Step& step, const Finished& finished) const {
-    Problem problem{fmt::format("this step failed: {}{}", step.title, step.file.empty() ? "" : fmt::format(" ({}, line {})", step.file, step.line)),
-                    {}, telling_lines(finished.output)};
+    Problem problem{fmt::format("this step failed: {}{}", step.title,
+                                step.file.empty() ? "" : fmt::format(" ({}, line {})", step.file, step.line)),
+                    {},
+                    telling_lines(finished.output)};
     const Problems causes = causes_in(context_, finished.output);
     if (!causes.empty()) {
         problem.labelled_facts.emplace_back("likely cause", causes.front().cause);
         problem.fixes = causes.front().fixes;
     }
     problem.labelled_facts.emplace_back("full log", log_.path().string());
-    if (problem.fixes.empty()) problem.fixes = {by_hand("deal with that, and run this command again; it goes on from this step")};
+    if (problem.fixes.empty())
+        problem.fixes = {by_hand("deal with that, and run this command again; it goes on from this step")};
     return {problem, exit_status::failed};
 }
 
 Problems causes_in(const Context& context, std::string_view output) {
-    const explain::LocalMachine local{context.catalog(), [&] { return query_driver(context, context.variables()).ceiling; }};
+    const explain::LocalMachine local{context.catalog(),
+                                      [&] { return query_driver(context, context.variables()).ceiling; }};
     Problems causes = explain::explain_log(context.knowledge(), local, output);
     // It did fail, so a harmless line is not why.
     std::erase_if(causes, [](const Problem& cause) { return cause.severity == Severity::note; });

@@ -63,9 +63,11 @@ void write_new_pin(const Context& context, const Request& request, const Reporte
     const Path above = pinned_folder_of(real_path(request.project()).parent_path());
     write_pin(context, request.file, request.choice);
     reporter.say(fmt::format("Wrote {}; commit it, so that others get the same", request.file));
-    if (!above.empty() && !earlier) reporter.say(fmt::format("  in this folder, it takes the place of {}", above / pin_file_name));
+    if (!above.empty() && !earlier)
+        reporter.say(fmt::format("  in this folder, it takes the place of {}", above / pin_file_name));
     if (is_present(request.project() / lock_file_name) && !lock_for(request, false))
-        reporter.warn({fmt::format("{} was made for the earlier pin", lock_file_name), {by_running("cudaenv lock --update")}});
+        reporter.warn(
+            {fmt::format("{} was made for the earlier pin", lock_file_name), {by_running("cudaenv lock --update")}});
 }
 
 Request settle_pin(const Context& context, const ProjectDecision& decided, Request request, const Reporter& reporter) {
@@ -89,8 +91,9 @@ std::string why_no_kernel_ran(const ProjectDecision& decided, const SyncOptions&
                        driver.title());
 }
 
-std::optional<InstallPlan> plan_toolkit_for(const Context& context, const ProjectDecision& decided, const Request& request,
-                                            const SyncOptions& options, const Reporter& reporter) {
+std::optional<InstallPlan> plan_toolkit_for(const Context& context, const ProjectDecision& decided,
+                                            const Request& request, const SyncOptions& options,
+                                            const Reporter& reporter) {
     if (request.choice.toolkit.kind == Spec::Kind::system) {
         if (!decided.question.compiles.value_or(false) || decided.decision.has_own_nvcc) return std::nullopt;
         throw Error(fmt::format("--build needs a toolkit, and {} selects none", request.file),
@@ -111,7 +114,8 @@ std::optional<InstallPlan> plan_toolkit_for(const Context& context, const Projec
 
 class Synchroniser {
 public:
-    Synchroniser(Context& context, const ProjectDecision& decided, const SyncPlan& plan, const SyncOptions& options, const Reporter& reporter)
+    Synchroniser(Context& context, const ProjectDecision& decided, const SyncPlan& plan, const SyncOptions& options,
+                 const Reporter& reporter)
         : context_(context), decided_(decided), plan_(plan), options_(options), reporter_(reporter) {}
 
     SyncReport run() {
@@ -126,7 +130,8 @@ private:
         const ProjectPlan& steps = plan_.steps;
         const bool is_asked = !options_.makes_environment && reporter_.can_ask && !steps.obstacle;
         const bool makes = steps.environment && !options_.mirror && options_.makes_environment.value_or(is_asked);
-        if (makes && steps.obstacle && !options_.dry_run) throw Error(*steps.obstacle, exit_status::failed).within("nothing has been changed");
+        if (makes && steps.obstacle && !options_.dry_run)
+            throw Error(*steps.obstacle, exit_status::failed).within("nothing has been changed");
         const bool installs = plan_.install && show_install(context_, *plan_.install, options_, reporter_);
         if (options_.dry_run || (makes && is_asked)) show_steps(steps, reporter_);
         if (options_.dry_run) return exit_status::done;
@@ -137,14 +142,16 @@ private:
         report_.pin = request.file;
         if (!verify_toolkit(request, makes)) return exit_status::failed;
         if (!makes) return leave_steps_to_user();
-        report_.environment = make_environment(context_, decided_, request, report_.steps, options_.for_another_machine, reporter_);
+        report_.environment =
+            make_environment(context_, decided_, request, report_.steps, options_.for_another_machine, reporter_);
         report_.verify = report_.environment->verify;
         const bool has_failed = report_.verify->result() == Report::Result::failed;
         if (has_failed && !has_users_steps()) return exit_status::failed;
         for (const auto& step : report_.steps.steps) {
             if (step.is_yours) report_.next.push_back(step);
         }
-        if (report_.next.empty() && !steps.activation.empty()) report_.next.push_back({.words = steps.activation, .is_yours = true});
+        if (report_.next.empty() && !steps.activation.empty())
+            report_.next.push_back({.words = steps.activation, .is_yours = true});
         return has_failed ? exit_status::failed : exit_status::done;
     }
 
@@ -152,7 +159,8 @@ private:
 
     void ask_once(bool installs, bool runs_code) const {
         std::vector<Consent> consents = installs ? consents_for(*plan_.install, options_) : std::vector<Consent>();
-        if (runs_code) consents.push_back({"runs the project's own set-up code", "--env; --no-env only prints the steps"});
+        if (runs_code)
+            consents.push_back({"runs the project's own set-up code", "--env; --no-env only prints the steps"});
         require_consent(consents, reporter_);
     }
 
@@ -160,10 +168,12 @@ private:
     bool verify_toolkit(const Request& request, bool makes) {
         const bool compiles = decided_.decision.compiles;
         const auto builds = [](const Step& step) { return step.needs_toolkit && !step.is_yours; };
-        if (makes && (!compiles || std::ranges::any_of(plan_.steps.steps, builds) || !plan_.steps.environment->record.working_imports.empty()))
+        if (makes && (!compiles || std::ranges::any_of(plan_.steps.steps, builds) ||
+                      !plan_.steps.environment->record.working_imports.empty()))
             return true;
         if (plan_.install) {
-            report_.verify = verify(context_, request, {.compile_only = options_.for_another_machine, .strict = compiles});
+            report_.verify =
+                verify(context_, request, {.compile_only = options_.for_another_machine, .strict = compiles});
             return report_.verify->result() != Report::Result::failed;
         }
         if (decided_.question.driver.state != Driver::State::ready) reporter_.warn(decided_.question.driver.problem);
@@ -192,7 +202,8 @@ SyncPlan plan_sync(const Context& context, const ProjectDecision& decided, const
                    const Reporter& reporter) {
     const Decision& decision = decided.decision;
     if (decision.cuda.empty() && !decided.pinned) throw nothing_to_go_on(decided);
-    if (decided.pin_conflict) throw Error(*decided.pin_conflict, exit_status::failed).within("nothing has been changed");
+    if (decided.pin_conflict)
+        throw Error(*decided.pin_conflict, exit_status::failed).within("nothing has been changed");
     for (const auto& problem : decision.problems) {
         if (problem.severity == Severity::error && decided.cannot_run())
             throw Error(problem, exit_status::failed).within("nothing has been changed");

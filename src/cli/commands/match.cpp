@@ -49,8 +49,8 @@ Value with_builds(const Value& document, const Decision& decision, const std::ve
                                   {"pip", text_or_null(report.pip)}}));
     }
     return document.with({{"builds", builds},
-                                   {"python", text_or_null(decision.match.python)},
-                                   {"plain_pip_is_cpu", decision.match.plain_is_cpu}});
+                          {"python", text_or_null(decision.match.python)},
+                          {"plain_pip_is_cpu", decision.match.plain_is_cpu}});
 }
 
 void print_builds(const Match& match, const std::vector<BuildReport>& reports, const char* machine) {
@@ -70,7 +70,8 @@ void print_builds(const Match& match, const std::vector<BuildReport>& reports, c
     }
 }
 
-void print_for_requirements(const Decision& decision, const std::vector<BuildReport>& reports, const Arguments& arguments) {
+void print_for_requirements(const Decision& decision, const std::vector<BuildReport>& reports,
+                            const Arguments& arguments) {
     print_decision(decision);
     for (const auto& command : decision.can_run() ? decision.pip : Strings()) print_line("To get it: " + command);
     if (decision.can_run() && !decision.build_tools.empty()) print_line("Before pip compiles: " + decision.build_tools);
@@ -92,7 +93,8 @@ void match_requirements(const Context& context, const Arguments& arguments, cons
     const Decision decision = decide_requirements(context.knowledge(), arguments.all("REQUIREMENT"), question, home);
     const auto reports = examine_each(context, decision, question);
     if (arguments.has("--json")) {
-        print_json(with_builds(json_of(decision).with({{"steps", Value::list()}, {"instead", Value()}}), decision, reports));
+        print_json(
+            with_builds(json_of(decision).with({{"steps", Value::list()}, {"instead", Value()}}), decision, reports));
     } else {
         print_for_requirements(decision, reports, arguments);
     }
@@ -101,18 +103,22 @@ void match_requirements(const Context& context, const Arguments& arguments, cons
 
 void match_project(const Context& context, const Arguments& arguments, const Question& question) {
     const bool as_json = arguments.has("--json");
-    const ProjectDecision decided = decide_folder(context, arguments.get("REQUIREMENT"), question, PinUse::followed, terminal_reporter());
+    const ProjectDecision decided =
+        decide_folder(context, arguments.get("REQUIREMENT"), question, PinUse::followed, terminal_reporter());
     const Decision& decision = decided.decision;
     const ProjectPlan plan = steps_for(context, decided);
     if (as_json) {
-        print_json(with_builds(json_of_plan(context, decided, plan), decision, examine_each(context, decision, question)));
+        print_json(
+            with_builds(json_of_plan(context, decided, plan), decision, examine_each(context, decision, question)));
     } else {
         print_decision(decision);
     }
     print_plan_remarks(plan, as_json);
     if (!as_json && decision.can_run())
-        print_line(fmt::format("`cudaenv sync` installs what is missing and selects it{}", plan.steps.empty() ? "." : ". These steps follow:"));
-    for (const auto& command : commands_to_type(context, decided.project, plan, as_json ? Steps() : plan.steps)) print_line("  " + command);
+        print_line(fmt::format("`cudaenv sync` installs what is missing and selects it{}",
+                               plan.steps.empty() ? "." : ". These steps follow:"));
+    for (const auto& command : commands_to_type(context, decided.project, plan, as_json ? Steps() : plan.steps))
+        print_line("  " + command);
     warn_of_each(decision.problems);
     if (decided.pin_conflict) warn(*decided.pin_conflict);
     if (decision.cuda.empty()) throw nothing_to_go_on(decided);

@@ -1,8 +1,8 @@
+#include "workflows/sync.hpp"
 #include "cli/deciding.hpp"
 #include "cli/installing.hpp"
 #include "cli/output.hpp"
 #include "cli/planning.hpp"
-#include "workflows/sync.hpp"
 
 namespace cudaenv {
 namespace {
@@ -39,7 +39,9 @@ void tell_outcome(const Context& context, const Project& project, const SyncRepo
     }
     if (report.next.empty()) return;
     const bool has_own_steps = !std::ranges::all_of(report.next, &Step::is_yours);
-    tell(has_own_steps && !report.steps.obstacle && report.steps.environment ? "Next (`cudaenv sync --env` does this for you):" : "Next:");
+    tell(has_own_steps && !report.steps.obstacle && report.steps.environment
+             ? "Next (`cudaenv sync --env` does this for you):"
+             : "Next:");
     for (const auto& command : commands_to_type(context, project, report.steps, report.next)) tell("  " + command);
 }
 
@@ -47,8 +49,9 @@ int sync_project(Context& context, const Arguments& arguments) {
     const bool as_json = arguments.has("--json");
     const Reporter reporter = terminal_reporter(as_json);
     const SyncOptions options = read_sync_options(context, arguments);
-    const ProjectDecision decided = decide_folder(context, arguments.get("DIR"), read_question(context, arguments),
-                                                  arguments.has("--update") ? PinUse::renewed : PinUse::followed, reporter);
+    const ProjectDecision decided =
+        decide_folder(context, arguments.get("DIR"), read_question(context, arguments),
+                      arguments.has("--update") ? PinUse::renewed : PinUse::followed, reporter);
     if (!as_json) print_decision(decided.decision);
 
     // A script gets its document also when there is no plan.
@@ -77,8 +80,12 @@ Command sync_command() {
                     {"--env", "", "make its Python environment without being asked; this runs its set-up code"},
                     {"--no-env", "", "only print the commands that make it"},
                     {"--update", "", "decide afresh, and rewrite the pin"}});
-    return {"sync", Group::switching, "take a project from a fresh clone to running: CUDA, Python, packages and builds",
-            "cudaenv sync", options, sync_project};
+    return {"sync",
+            Group::switching,
+            "take a project from a fresh clone to running: CUDA, Python, packages and builds",
+            "cudaenv sync",
+            options,
+            sync_project};
 }
 
 }  // namespace cudaenv

@@ -40,11 +40,10 @@ int status_of(const std::vector<Report>& reports, const VerifyOptions& options) 
 
 Report verify_for(const Context& context, const Arguments& arguments) {
     refuse_options(arguments, {"--all", "--nvrtc", "--strict"}, "--for");
-    return verify_frameworks(context, read_request(context, arguments),
-                             {context.surroundings().absolute(arguments.get("--for")), arguments.has("--build"),
-                              arguments.has("--compile-only"), [&](std::string_view log) {
-                                  return causes_in(context, log);
-                              }});
+    return verify_frameworks(
+        context, read_request(context, arguments),
+        {context.surroundings().absolute(arguments.get("--for")), arguments.has("--build"),
+         arguments.has("--compile-only"), [&](std::string_view log) { return causes_in(context, log); }});
 }
 
 int run_verify(Context& context, const Arguments& arguments) {
