@@ -44,7 +44,7 @@ std::string last_sentence(std::string_view text) {
 class GuideReader {
 public:
     GuideReader(std::string_view text, bool is_script) : lines_(physical_lines(text)), is_script_(is_script) {
-        for (; at_ < lines_.size() && guide_.passages.size() < most_passages; ++at_) {
+        for (; at_ < lines_.size() && !is_spent(); ++at_) {
             throw_if_interrupted();
             if (lines_[at_].size() <= longest_line) read_line();
         }
@@ -53,8 +53,21 @@ public:
     Guide take() { return std::move(guide_); }
 
 private:
-    static constexpr std::size_t most_passages = 5'000;
+    static constexpr std::size_t most_passages = 3'000;
+    static constexpr std::size_t most_sentences = 5'000;
+    static constexpr std::size_t most_in_command = 300;
     static constexpr std::size_t label_level = 9;
+
+    bool is_spent() const {
+        return guide_.passages.size() >= most_passages || sentences_ >= most_sentences || at_ >= 4 * most_sentences;
+    }
+
+    // A script does all that it says, whatever its comments call it.
+    Setting judged(std::string_view sentence) {
+        if (is_script_ || sentence.empty()) return {};
+        ++sentences_;
+        return setting_of_sentence(sentence);
+    }
 
     std::string line_at(std::size_t at) const {
         return at < lines_.size() ? replace_all(plain_ascii_forms(lines_[at]), "\t", "    ") : "";
@@ -63,9 +76,7 @@ private:
     void read_line() {
         const std::string written = line_at(at_);
         const std::string_view line = is_script_ ? trim(written) : without_bullet(trim(written));
-        const bool is_fence = (line.starts_with("```") && !contains(line.substr(3), "``")) ||
-                              (line.starts_with("~~~") && (is_fenced_ || !follows_text_));
-        if (!is_script_ && (is_fence || line == "<pre>" || line == "</pre>")) {
+        if (!is_script_ && is_fence(line)) {
             is_fenced_ = !is_fenced_;
             is_shell_ = !matches_any({"*yaml", "*yml", "*json", "*toml", "*dockerfile", "*bibtex", "*cmake", "*cpp"},
                                      lower(line));
@@ -76,12 +87,19 @@ private:
             if (line.ends_with("```")) is_fenced_ = false;
         } else if (is_indented_code(written, line) || (starts_as_command(line) && !reads_as_prose(shell_words(line)))) {
             read_code(line);
-        } else {
-            follows_code_ = follows_code_ && line.empty();
-            if (!line.empty() && !read_heading(trim(written)))
-                return read_prose(line, line.size() != trim(written).size());
+        } else if (!line.empty() && !line.starts_with("[comment]") && !line.starts_with("[//]")) {
+            follows_code_ = false;
+            if (!read_heading(trim(written))) return read_prose(line, line.size() != trim(written).size());
         }
         follows_text_ = false;
+    }
+
+    bool is_fence(std::string_view line) const {
+        // Under a text, tildes make it a heading.
+        return (line.starts_with("```") && !contains(line.substr(3), "``")) ||
+               (line.starts_with("~~~") &&
+                (is_fenced_ || !follows_text_ || line.size() == 3 || is_letter(line.back()))) ||
+               line == "<pre>" || line == "</pre>";
     }
 
     bool is_indented_code(std::string_view written, std::string_view line) const {
@@ -96,7 +114,8 @@ private:
         const std::string next(trim(line_at(at_ + 1)));
         std::size_t level = line.find_first_not_of('#');
         if (next.size() > 2 && contains("=-~^", next.substr(0, 1)) &&
-            next.find_first_not_of(next[0]) == std::string::npos && !(next[0] == '~' && next.size() < line.size())) {
+            next.find_first_not_of(next[0]) == std::string::npos &&
+            !(next[0] == '~' && next.size() < std::max<std::size_t>(line.size(), 4))) {
             level = std::string_view("=-~^").find(next[0]) + 1;
             ++at_;
         }
@@ -112,6 +131,7 @@ private:
         const bool is_title = section_ == 0 && level <= 2;
         if (is_title) guide_.title = text;
         const Setting setting = setting_of_heading(text);
+        ++sentences_;
         headings_[level] = is_title && (level == 1 || !setting.is_setup) ? Setting() : setting;
         paragraph_.clear();
         lead_with("");
@@ -122,9 +142,9 @@ private:
     void lead_with(std::string_view text) {
         constexpr std::size_t opening = 30;
         sentence_ = last_sentence(text);
-        lead_ = setting_of_sentence(sentence_);
+        lead_ = judged(sentence_);
         // As in "(Optional) Install apex. It makes training faster."
-        const Setting start = setting_of_sentence(before(text.substr(0, opening), ". "));
+        const Setting start = judged(before(text.substr(0, opening), ". "));
         lead_.is_optional = lead_.is_optional || contains(lower(text.substr(0, opening)), "optional");
         lead_.is_alternative = lead_.is_alternative || start.is_alternative;
         comment_ = {};
@@ -143,7 +163,7 @@ private:
             replace_all(replace_all(replace_all(line, "<code>", "`"), "</code>", "`"), "``", "`");
         const Strings pieces = split(replace_all(marked, "``", "`"), '`');
         paragraph_ += ' ';
-        for (std::size_t at = 0; at < pieces.size() && paragraph_.size() <= longest_paragraph; ++at) {
+        for (std::size_t at = 0; at < pieces.size() && paragraph_.size() <= longest_paragraph && !is_spent(); ++at) {
             if (at % 2 == 1 && at + 1 < pieces.size() && is_told_to_run(pieces[at])) {
                 lead_with(paragraph_);
                 const std::string next = lower(before(pieces[at + 1], ". "));
@@ -188,8 +208,7 @@ private:
         if (!std::exchange(follows_code_, true)) ++block_;
         const bool is_comment = first.starts_with('#') || lower(first) == "or";
         if (first.empty() || is_comment) {
-            // A script does all that it says, whatever its comments call it.
-            const Setting said = is_script_ ? Setting() : setting_of_sentence(last_sentence(first));
+            const Setting said = judged(last_sentence(first));
             comment_ = is_comment && follows_comment_ ? comment_.with(said) : said;
             follows_comment_ = is_comment;
             return;
@@ -201,7 +220,7 @@ private:
             line.back() = ' ';
             line += trim(before(" " + line_at(++at_), " #"));
         }
-        Setting remark = is_script_ ? Setting() : setting_of_sentence(last_sentence(after(first, " #")));
+        Setting remark = judged(last_sentence(after(first, " #")));
         // As in "pip install -e .  # or python setup.py develop".
         remark.is_alternative = false;
         add_commands(line, number, comment_.with(remark), false);
@@ -217,10 +236,15 @@ private:
     }
 
     void add_commands(std::string_view line, std::size_t number, const Setting& remark, bool is_in_prose) {
-        constexpr std::size_t most_words = 100'000;
+        constexpr std::size_t most_words = 30'000;
         for (auto& words : commands_in(line)) {
             words_ += words.size();
             if (words_ > most_words || guide_.passages.size() >= most_passages) return;
+            // Cut short, it is no longer one that can be carried out.
+            if (words.size() > most_in_command) {
+                words.resize(most_in_command);
+                words.back() = "...";
+            }
             if (!is_script_ && reads_as_prose(words) && !is_python_program(words.front())) continue;
             Passage& command = add_passage(number);
             command.words = std::move(words);
@@ -242,6 +266,7 @@ private:
     std::size_t section_ = 0;
     std::size_t block_ = 0;
     std::size_t words_ = 0;
+    std::size_t sentences_ = 0;
     bool is_lead_stale_ = false;
     bool is_fenced_ = false;
     bool is_shell_ = true;

@@ -16,12 +16,14 @@ public:
 
     // Phrases have | between them. One that ends in * may go on, and ^ stands for the start.
     bool has(std::string_view phrases) const {
+        std::string wanted;
         for (; !phrases.empty(); phrases = after(phrases, "|")) {
             const std::string_view phrase = before(phrases, "|");
             const bool is_chinese = static_cast<unsigned char>(phrase.front()) > '~';
-            std::string wanted = is_chinese ? std::string(phrase) : fmt::format(" {} ", phrase);
-            if (phrase.ends_with('*')) wanted.resize(wanted.size() - 2);
-            if (phrase.starts_with('^') ? text_.starts_with(wanted.erase(1, 1)) : contains(text_, wanted)) return true;
+            const bool is_first = phrase.starts_with('^');
+            wanted.assign(is_chinese ? "" : " ").append(before(phrase.substr(is_first ? 1 : 0), "*"));
+            if (!is_chinese && !phrase.ends_with('*')) wanted += ' ';
+            if (is_first ? text_.starts_with(wanted) : contains(text_, wanted)) return true;
         }
         return false;
     }
@@ -59,7 +61,7 @@ std::string tool_named_in(const Wording& words) {
 
 Setting common_setting(const Wording& words) {
     return {.is_aside = is_for_other_machine(words),
-            .is_optional = words.has("optional*|可选"),
+            .is_optional = words.has("optional*|可选") || (words.has("additional|extra") && words.has("for")),
             .is_alternative = words.has("^or|alternativ*|option 2|option 3|option b|option c|method 2|method 3|case b|"
                                         "way 2|nightly|或者|方法二|方式二"),
             .is_for_gpu = is_for_gpu(words),
@@ -68,7 +70,7 @@ Setting common_setting(const Wording& words) {
 
 constexpr std::string_view side_matters =
     "demo|demos|gradio|webui|web ui|streamlit|notebook*|jupyter|visuali*|viewer*|export*|convert*|conversion|onnx|"
-    "tensorrt|deploy*|evaluat*|benchmark*|additional|extra|extras";
+    "tensorrt|deploy*|evaluat*|benchmark*";
 
 }  // namespace
 
@@ -97,6 +99,7 @@ Setting setting_of_heading(std::string_view heading) {
 }
 
 Setting setting_of_sentence(std::string_view sentence) {
+    if (sentence.empty()) return {};
     const Wording words(sentence);
     Setting setting = common_setting(words);
     setting.is_aside =

@@ -57,7 +57,8 @@ private:
         const std::size_t start = at_;
         while (at_ < text_.size() && is_in_dotted_name(text_[at_])) ++at_;
         last_word_ = text_.substr(start, at_ - start);
-        if (last_word_.starts_with("sys.path")) has_changed_path_ = true;
+        // Many projects do that in a module named _init_paths.
+        if (last_word_.starts_with("sys.path") || contains(last_word_, "init_path")) has_changed_path_ = true;
         if (std::exchange(is_at_start_, false)) {
             is_importing_ = last_word_ == "import" || last_word_ == "from";
             first_line_ = line_;

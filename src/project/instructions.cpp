@@ -176,12 +176,24 @@ private:
 }  // namespace
 
 Recipe instructions_for(const Strings& words, const WorkingFolder& folder, const SourceTree& tree) {
-    return CommandReader(words, folder, tree).read();
+    Recipe recipe = CommandReader(words, folder, tree).read();
+    // What an example needs is not the project's. Some keep their only requirements among their documents, though.
+    const auto is_for_example = [&](const Statement& statement) {
+        const std::string& name = statement.requirement.address;
+        return statement.kind == Statement::Kind::include && !name.starts_with("doc") &&
+               tree.is_example_or_test(below(tree.folder, name));
+    };
+    for (auto& one : recipe) {
+        one.is_optional = (one.kind == Does::local_package && tree.is_example_or_test(one.target / "setup.py")) ||
+                          (!one.statements.empty() && std::ranges::all_of(one.statements, is_for_example));
+    }
+    return recipe;
 }
 
 bool is_idle_command(const Strings& bare) {
     static const Strings idle = split(
-        "echo printf set export unset source . conda pip venv virtualenv uv eval rm mkdir exit true sleep pwd ls which "
+        "cd pushd popd echo printf set export unset source . conda pip venv virtualenv uv eval rm mkdir exit true "
+        "sleep pwd ls which "
         "wget curl gdown unzip tar",
         ' ');
     return bare.empty() || holds(idle, bare[0]) || (holds(bare, "setup.py") && holds(bare, "clean"));

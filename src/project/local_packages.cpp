@@ -51,6 +51,17 @@ std::size_t line_of_extension(const std::string& script) try {
     return 0;
 }
 
+// PyTorch then compiles it at the first run, if it was not installed.
+bool builds_itself(const SourceTree& tree, const Path& package) {
+    constexpr std::size_t most_read = 20;
+    std::size_t read = 0;
+    const std::string start = package.string() + static_cast<char>(Path::preferred_separator);
+    return std::ranges::any_of(tree.python_files, [&](const Path& file) {
+        return file.string().starts_with(start) && ++read <= most_read &&
+               matches_any({"*cpp_extension import load*", "*cpp_extension.load*"}, tree.text_in(file));
+    });
+}
+
 bool is_imported(const Program& program, const std::string& script) {
     const Strings names = names_given_in(script);
     return std::ranges::any_of(program.used_by_main,
@@ -76,14 +87,15 @@ void add_forgotten_extensions(Project& project, const SourceTree& tree) {
         if (line == 0) continue;
         // A copy of another project brings extensions that this one may never use.
         const bool is_doubtful = tree.is_vendored(file) || top_has_extension;
-        project.recipe.push_back({.kind = Instruction::Kind::local_package,
-                                  .file = file,
-                                  .line = line,
-                                  .words = {"pip", "install", "-e", "."},
-                                  .folder = folder,
-                                  .target = folder,
-                                  .is_editable = true,
-                                  .is_optional = is_doubtful && !is_imported(project.program, script)});
+        project.recipe.push_back(
+            {.kind = Instruction::Kind::local_package,
+             .file = file,
+             .line = line,
+             .words = {"pip", "install", "-e", "."},
+             .folder = folder,
+             .target = folder,
+             .is_editable = true,
+             .is_optional = builds_itself(tree, folder) || (is_doubtful && !is_imported(project.program, script))});
     }
 }
 
@@ -125,7 +137,7 @@ Statements settle_compiling(Project& project, const SourceTree& tree, const Path
         if (is_local_package(one) && one.target != tree.folder)
             (one.is_optional ? optional : needed).push_back(one.target);
     }
-    std::erase_if(optional, [&](const Path& folder) { return holds(needed, folder); });
+    std::erase_if(optional, [&](const Path& folder) { return holds(needed, folder) || builds_itself(tree, folder); });
     const auto is_optional = [&](const Path& path) {
         return std::ranges::any_of(optional, [&](const Path& folder) { return is_within(path, folder); });
     };

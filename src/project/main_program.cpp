@@ -30,8 +30,21 @@ Paths python_files_where(const SourceTree& tree, const std::function<bool(const 
 
 Paths top_scripts(const SourceTree& tree, const Strings& names) {
     return python_files_where(tree, [&](const Path& file, const std::string& name) {
-        return !contains(name, "/") && matches_any(names, name) && (name == "app.py" || !is_side_program(tree, file));
+        return (!contains(name, "/") || contains(names.front(), "/")) && std::ranges::count(name, '/') < 2 &&
+               matches_any(names, name) && (name == "app.py" || !is_side_program(tree, file));
     });
+}
+
+// A README often does not say which folder it is run in.
+std::optional<Path> script_called(const std::string& name, const WorkingFolder& folder, const SourceTree& tree) {
+    constexpr std::size_t most_searched = 2'000;
+    if (auto file = folder.find_file(name); file || folder.is_outside()) return file;
+    const std::string ending = below("/", name).string();
+    Paths found;
+    for (std::size_t at = 0; at < std::min(tree.python_files.size(), most_searched); ++at) {
+        if (tree.python_files[at].string().ends_with(ending)) found.push_back(tree.python_files[at]);
+    }
+    return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
 }
 
 // The __init__.py of each. Where one has the project's name, only that.
@@ -41,6 +54,8 @@ Paths top_packages(const SourceTree& tree) {
         return (is_nested ? after(after(name, "/"), "/") : after(name, "/")) == "__init__.py" &&
                !tree.is_example_or_test(file) && !tree.is_vendored(file);
     });
+    constexpr std::size_t most_packages = 20;
+    packages.resize(std::min(packages.size(), most_packages));
     const auto is_foreign = [&](const Path& file) {
         return !holds(tree.own_names, normal_name(name_of(file.parent_path())));
     };
@@ -59,7 +74,8 @@ Paths top_packages(const SourceTree& tree) {
 bool is_side_program(const SourceTree& tree, const Path& file) {
     static const Strings words = split(
         "setup conftest test tests eval* convert* export* demo* gradio* webui streamlit app download* prepar* "
-        "preprocess* visuali* vis plot* bench* onnx* trt tensorrt metric* data dataset* hubconf install* build* "
+        "preprocess* visuali* vis plot* bench* onnx* trt tensorrt metric* data dataset* hubconf launch* install* "
+        "build* "
         "noxfile",
         ' ');
     const std::string name = normal_name(name_of(file));
@@ -72,12 +88,12 @@ bool is_side_program(const SourceTree& tree, const Path& file) {
            (folder != "app" && !holds(tree.own_names, folder) && std::ranges::any_of(split(folder, '-'), is_side_word));
 }
 
-std::optional<Path> program_started_by(const Strings& bare, const WorkingFolder& folder) {
+std::optional<Path> program_started_by(const Strings& bare, const WorkingFolder& folder, const SourceTree& tree) {
     static const Strings launchers{"python", "torchrun", "accelerate", "deepspeed", "mpirun", "mpiexec", "horovodrun",
                                    "srun",   "uv",       "poetry",     "pixi",      "pdm",    "./*.py"};
     if (bare.empty() || !matches_any(launchers, bare[0])) return std::nullopt;
     for (std::size_t at = 0; at < bare.size(); ++at) {
-        if (bare[at].ends_with(".py") && !bare[at].starts_with('-')) return folder.find_file(bare[at]);
+        if (bare[at].ends_with(".py") && !bare[at].starts_with('-')) return script_called(bare[at], folder, tree);
         if (at == 0 || (bare[at - 1] != "-m" && bare[at - 1] != "--module")) continue;
         for (const char* form : {"{}.py", "{}/__main__.py", "src/{}.py", "src/{}/__main__.py"}) {
             if (auto file = folder.find_file(replace_all(form, "{}", replace_all(bare[at], ".", "/")))) return file;
@@ -87,16 +103,17 @@ std::optional<Path> program_started_by(const Strings& bare, const WorkingFolder&
 }
 
 MainProgram find_main_program(const SourceTree& tree, const Paths& run_by_readme) {
-    MainProgram main{run_by_readme};
-    if (main.starts.empty()) main.starts = top_scripts(tree, {"train*", "main*", "run*", "app*"});
-    main.is_python = !has_native_build(tree) || !tree.package_names.empty() ||
-                     !std::ranges::all_of(run_by_readme, has_native_twin) ||
-                     !std::ranges::all_of(top_scripts(tree, {"train*", "main.py"}), has_native_twin);
-    if (!main.is_python) return {.is_python = false};
+    const Paths trainers = top_scripts(tree, {"train*", "main.py"});
+    const bool has_python_program = !std::ranges::all_of(run_by_readme, has_native_twin) ||
+                                    (!trainers.empty() && std::ranges::none_of(trainers, has_native_twin));
+    if (has_native_build(tree) && tree.package_names.empty() && !has_python_program) return {.is_python = false};
+    if (!run_by_readme.empty()) return {run_by_readme, trainers};
+    MainProgram main{top_scripts(tree, {"train*", "main*", "run*", "app*"})};
     if (!main.starts.empty()) return main;
     main.starts = top_packages(tree);
     const bool is_library = !main.starts.empty();
     if (!is_library) main.starts = top_scripts(tree, {"*"});
+    if (main.starts.empty()) main.starts = top_scripts(tree, {"*/train*", "*/main.py"});
     if (!is_library && !main.starts.empty()) return main;
     main.others = python_files_where(tree, [&](const Path& file, const std::string& /*name*/) {
         const auto holds_it = [&](const Path& start) { return is_within(file, start.parent_path()); };

@@ -7,7 +7,7 @@ namespace cudaenv {
 
 struct MainProgram {
     Paths starts;  // the files that Python is given
-    Paths others;  // those of a library, any of which its user may import
+    Paths others;  // those that its user may start or import too
     bool is_python = true;
 };
 

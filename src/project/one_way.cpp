@@ -23,6 +23,18 @@ bool makes_environment(const Instruction& one) {
     return one.kind == Instruction::Kind::conda_file || (!one.statements.empty() && holds(one.words, "create"));
 }
 
+bool only_makes_environment(const Instruction& one) {
+    return one.statements.size() == 1 && one.statements.front().requirement.package == "python";
+}
+
+bool run_same_build(const Instruction& one, const Instruction& other) {
+    if (one.kind != Instruction::Kind::build || other.kind != one.kind || other.folder != one.folder) return false;
+    const Strings first = bare_command(other.words);
+    const Strings second = bare_command(one.words);
+    return first.front() == second.front() && shell_script_in(first) == shell_script_in(second) &&
+           !holds(second, "install") && !holds(second, "--install") && !holds(second, "--build");
+}
+
 bool asks_for_gpu(const Offer& offer) {
     const std::string text = lower(join(offer.instruction.words, " "));
     return offer.setting.is_for_gpu || matches_any({"*cuda*", "*gpu*", "*cublas*"}, text);
@@ -54,30 +66,43 @@ public:
     }
 
 private:
-    void consider(Offer offer) {
-        Instruction& one = offer.instruction;
-        const bool is_elsewhere = has_setup_section_ && !offer.headings.is_setup;
-        const bool starts_way = !offer.setting.is_alternative || !is_in_alternative_ ||
-                                (!offer.headings.is_alternative && offer.block != block_) || offer.section != section_;
-        // An alternative is taken only in the place of a way that was not.
-        if (starts_way) is_way_open_ = !offer.setting.is_alternative || !was_taken_;
+    // An alternative is taken only in the place of a way that was not.
+    bool is_open(const Offer& offer) {
+        const bool goes_on = offer.setting.is_alternative && is_in_alternative_ && offer.section == section_ &&
+                             (offer.headings.is_alternative || offer.block == block_);
+        if (!goes_on) is_way_open_ = !offer.setting.is_alternative || !was_taken_;
         is_in_alternative_ = offer.setting.is_alternative;
         block_ = offer.block;
         section_ = offer.section;
-        if (!is_way_open_) return;
-        if (offer.is_refused || offer.setting.is_aside || is_for_other_hardware(one)) {
+        return is_way_open_;
+    }
+
+    void consider(Offer offer) {
+        if (!is_open(offer)) return;
+        if (offer.is_refused || offer.setting.is_aside || is_for_other_hardware(offer.instruction)) {
             was_taken_ = was_taken_ && !kept_.empty() &&
                          (offer.is_refused ? kept_.back().block == offer.block : kept_.back().setting.is_for_gpu);
             return;
         }
-        one.is_optional = (offer.setting.is_optional || is_elsewhere) && one.kind != Instruction::Kind::submodules;
-        if (one.kind == Instruction::Kind::other && is_elsewhere) return;
-        // An example often builds the program that it runs.
-        if (one.kind == Instruction::Kind::build && !offer.setting.is_optional && !has_kept(one.kind))
-            one.is_optional = false;
+        if (!weigh(offer)) return;
         was_taken_ = true;
         if (is_other_way(offer)) closed_block_ = offer.block;
         if (offer.block != closed_block_ && !is_repeat(offer)) keep(offer);
+    }
+
+    // Says whether it is optional. False when it is no part of setting up.
+    bool weigh(Offer& offer) const {
+        Instruction& one = offer.instruction;
+        const bool is_elsewhere = has_setup_section_ && !offer.headings.is_setup;
+        if (one.kind == Instruction::Kind::build) {
+            one.is_optional = offer.setting.is_optional;
+            return !is_elsewhere || !has_kept(one.kind) || has_built_in(offer.block) || asks_for_gpu(offer);
+        }
+        // Many call the environment optional, and do not mean its Python.
+        const bool is_needed =
+            one.kind == Instruction::Kind::submodules || (!is_elsewhere && only_makes_environment(one));
+        one.is_optional = (one.is_optional || offer.setting.is_optional || is_elsewhere) && !is_needed;
+        return one.kind != Instruction::Kind::other || !is_elsewhere;
     }
 
     bool has_kept(Instruction::Kind kind) const {
@@ -95,13 +120,11 @@ private:
             if (makes_environment(one) && makes_environment(other)) return has_installed();
             if (installs_everything(other) && differ(earlier.headings, offer.headings)) return true;
             if (installs_everything(one) && installs_everything(other)) return differ(earlier.setting, offer.setting);
-            return one.kind == Instruction::Kind::build && other.kind == one.kind && other.folder == one.folder &&
-                   !holds(one.words, "install") && !holds(one.words, "--build") && !has_built_in(offer.block) &&
-                   bare_command(other.words).front() == bare_command(one.words).front() &&
-                   (shell_script_in(bare_command(one.words)) == shell_script_in(bare_command(other.words)));
+            return run_same_build(one, other) && !has_built_in(offer.block);
         });
         if (rival == kept_.end()) return false;
-        if (one.kind != Instruction::Kind::build || !asks_for_gpu(offer) || asks_for_gpu(*rival)) return true;
+        if (one.kind != Instruction::Kind::build || one.is_optional || !asks_for_gpu(offer) || asks_for_gpu(*rival))
+            return true;
         // The plain build mostly comes first, and the one for the GPU after it.
         const std::size_t block = rival->block;
         std::erase_if(kept_, [&](const Offer& old) { return old.block == block && old.instruction.kind == one.kind; });
@@ -116,28 +139,30 @@ private:
     // An environment that holds only Python is no way yet.
     bool has_installed() const {
         return std::ranges::any_of(kept_, [](const Offer& offer) {
-            return offer.instruction.kind != Instruction::Kind::other &&
-                   (offer.instruction.statements.size() != 1 ||
-                    offer.instruction.statements.front().requirement.package != "python");
+            return offer.instruction.kind != Instruction::Kind::other && !only_makes_environment(offer.instruction);
         });
     }
 
     bool is_repeat(const Offer& offer) {
         const Instruction& one = offer.instruction;
         if (one.kind == Instruction::Kind::other && named_.contains(offer.dependency)) return true;
+        // It says again, with no `cd`, how to build the package before it.
+        if (one.kind == Instruction::Kind::other && offer.dependency.empty() && holds(one.words, "setup.py"))
+            return has_kept(Instruction::Kind::local_package);
         if (one.kind == Instruction::Kind::packages) return !names_something_new(one);
-        for (auto& earlier : kept_) {
-            Instruction& other = earlier.instruction;
-            if (other.kind != one.kind) continue;
-            if (one.kind == Instruction::Kind::submodules || one.kind == Instruction::Kind::conda_file) return true;
-            if (one.target.empty() && other.words == one.words && other.folder == one.folder &&
-                earlier.dependency == offer.dependency)
-                return true;
-            if (one.target.empty() || other.target != one.target || (other.is_optional && !one.is_optional)) continue;
-            other.is_editable = other.is_editable || (one.is_editable && earlier.block == offer.block);
-            if (one.extras.empty() || one.extras == other.extras) return true;
-        }
-        return false;
+        return std::ranges::any_of(kept_, [&](Offer& earlier) { return merges_into(earlier, offer); });
+    }
+
+    static bool merges_into(Offer& earlier, const Offer& offer) {
+        const Instruction& one = offer.instruction;
+        Instruction& other = earlier.instruction;
+        if (other.kind != one.kind || (other.is_optional && !one.is_optional)) return false;
+        if (one.kind == Instruction::Kind::submodules || one.kind == Instruction::Kind::conda_file) return true;
+        if (one.target.empty())
+            return other.words == one.words && other.folder == one.folder && earlier.dependency == offer.dependency;
+        if (other.target != one.target) return false;
+        other.is_editable = other.is_editable || (one.is_editable && earlier.block == offer.block);
+        return one.extras.empty() || one.extras == other.extras;
     }
 
     // A version for a package that had none is new too.

@@ -14,21 +14,20 @@ public:
     explicit ImportGraph(const SourceTree& tree) : tree_(tree) {
         for (const auto& file : tree.python_files) {
             files_.insert(file.string());
-            const Path module = name_of(file) == "__init__.py" ? file.parent_path() : file.parent_path() / file.stem();
-            Paths& roots = roots_by_name_[name_of(module)];
-            if (roots.size() < most_namesakes) roots.push_back(module.parent_path());
+            // A folder needs no __init__.py to be imported.
+            for (const Path& module : {file.parent_path(), file.parent_path() / file.stem()}) {
+                Paths& roots = roots_by_name_[name_of(module)];
+                if (roots.size() < most_namesakes) add_once(roots, module.parent_path());
+            }
         }
     }
 
     // With `is_certain`, what the file always imports is listed.
     void start_at(const Path& file, bool is_certain) {
         const Path root = name_of(file).starts_with("__") ? file.parent_path().parent_path() : file.parent_path();
-        waiting_.push_back({file, root, is_certain});
+        reach({file, root, is_certain});
         for (; !waiting_.empty(); waiting_.pop_front()) {
             const Reached reached = waiting_.front();
-            const auto [seen, is_new] = reached_.try_emplace(reached.file.string(), reached.is_certain);
-            if (!is_new && (seen->second || !reached.is_certain)) continue;
-            seen->second = reached.is_certain;
             for (const auto& line : imports_in(reached.file)) follow(line, reached);
         }
     }
@@ -62,6 +61,11 @@ private:
         bool is_certain;
     };
 
+    void reach(const Reached& next) {
+        const auto [seen, is_new] = reached_.try_emplace(next.file.string(), next.is_certain);
+        if (is_new || (next.is_certain && !std::exchange(seen->second, true))) waiting_.push_back(next);
+    }
+
     const std::vector<ImportLine>& imports_in(const Path& file) {
         throw_if_interrupted();
         const auto [entry, is_new] = read_.try_emplace(file.string());
@@ -91,15 +95,17 @@ private:
 
     // Queues each package on the way to the module, and the modules among its names. False when there is none.
     bool enter(Path place, std::string_view module, const Strings& names, Reached next) {
-        const std::size_t earlier = waiting_.size();
+        bool is_found = false;
         const auto queue = [&](const Path& at) {
             next.file = module_at(at).value_or(Path());
-            if (!next.file.empty()) waiting_.push_back(next);
+            if (next.file.empty()) return;
+            is_found = true;
+            reach(next);
         };
         if (module.empty()) queue(place);
         for (; !module.empty(); module = after(module, ".")) queue(place /= std::string(before(module, ".")));
         for (const auto& name : names) queue(place / name);
-        return waiting_.size() > earlier;
+        return is_found;
     }
 
     void follow(const ImportLine& line, const Reached& from) {
@@ -112,14 +118,19 @@ private:
             enter(place, rest, import.names, next);
             return;
         }
-        for (const Path& root : {from.root, tree_.folder, tree_.folder / "src"}) {
-            if (enter(root, import.module, import.names, next)) return;
-        }
         const std::string name(before(import.module, "."));
-        // It counts as used even so, since utils/torch.py does not stand in for PyTorch.
+        // In a package, torch.py does not stand in for PyTorch.
+        const bool starts_in_package = files_.contains((from.root / "__init__.py").string()) || !from.is_certain;
+        if (!starts_in_package && enter(from.root, import.module, import.names, next)) return;
+        if (enter(tree_.folder, import.module, import.names, next) ||
+            enter(tree_.folder / "src", import.module, import.names, next))
+            return;
         used_.insert(name);
+        if (starts_in_package && enter(from.root, import.module, import.names, next)) return;
         if (const auto roots = roots_by_name_.find(name); roots != roots_by_name_.end()) {
-            for (const auto& root : roots->second) enter(root, import.module, import.names, {{}, from.root, false});
+            const bool is_certain = next.is_certain && line.follows_path_change && roots->second.size() == 1 &&
+                                    !files_.contains((roots->second.front() / "__init__.py").string());
+            for (const auto& root : roots->second) enter(root, import.module, import.names, {{}, root, is_certain});
         }
         if (next.is_certain && !tree_.local_names.contains(name) && !(has_hidden_code && line.follows_path_change))
             list(import, from.file);

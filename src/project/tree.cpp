@@ -17,6 +17,7 @@ bool lies_under(const std::string& name, const Strings& folders) {
 }
 
 void note_source(SourceTree& tree, const Path& folder, const std::string& name) {
+    constexpr std::size_t most_cuda_files = 2'000;
     static const Strings modules{"py", "pyx", "so", "pyd"};
     static const Strings c_sources{"c", "cc", "cpp", "cxx", "cu"};
     const std::string ending = name.substr(name.rfind('.') + 1);
@@ -24,7 +25,7 @@ void note_source(SourceTree& tree, const Path& folder, const std::string& name) 
     if (holds(c_sources, ending)) tree.has_c_sources = true;
     if (ending == "py") tree.python_files.push_back(folder / name);
     if (ending == "ipynb") tree.notebooks.push_back(folder / name);
-    if (ending == "cu") tree.cuda_files.push_back(folder / name);
+    if (ending == "cu" && tree.cuda_files.size() < most_cuda_files) tree.cuda_files.push_back(folder / name);
 }
 
 void walk_sources(SourceTree& tree) {
@@ -67,6 +68,7 @@ void each_git_setting(const std::string& text, const std::function<void(std::str
 }
 
 void find_absent_submodules(SourceTree& tree) {
+    constexpr std::size_t most_submodules = 100;
     std::vector<SourceTree::Submodule> named{{}};
     each_git_setting(tree.text_in(tree.top / ".gitmodules"), [&](std::string_view key, const std::string& value) {
         if (key.empty()) named.emplace_back();
@@ -76,7 +78,7 @@ void find_absent_submodules(SourceTree& tree) {
     for (const auto& submodule : named) {
         const Path& folder = submodule.folder;
         if (folder.empty() || is_file(folder) || (is_folder(folder) && !list_some(folder, 1).empty())) continue;
-        tree.absent_submodules.push_back(submodule);
+        if (tree.absent_submodules.size() < most_submodules) tree.absent_submodules.push_back(submodule);
     }
 }
 
@@ -105,6 +107,7 @@ void find_own_names(SourceTree& tree) {
 
 std::string SourceTree::text_in(const Path& file) const try {
     constexpr std::size_t largest = std::size_t{4} << 20;
+    throw_if_interrupted();
     const auto real = is_file(file) ? resolve_within({top}, file) : std::nullopt;
     return real ? decode_text(read_file(*real, largest).value_or("")) : "";
 } catch (const Error&) {
@@ -138,8 +141,12 @@ const SourceTree::Submodule* SourceTree::absent_submodule_at(const Path& path) c
 
 bool SourceTree::is_package(const Path& place) const {
     if (is_file(place / "setup.py") || absent_submodule_at(place) != nullptr) return true;
+    const auto [known, is_new] = known_packages.try_emplace(place);
     // Many hold only the settings of a linter.
-    return matches_any({"*[project]*", "*[tool.poetry]*", "*[build-system]*"}, text_in(place / "pyproject.toml"));
+    if (is_new)
+        known->second =
+            matches_any({"*[project]*", "*[tool.poetry]*", "*[build-system]*"}, text_in(place / "pyproject.toml"));
+    return known->second;
 }
 
 bool SourceTree::is_vendored(const Path& file) const {

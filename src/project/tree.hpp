@@ -37,6 +37,8 @@ struct SourceTree {
     // By the names of the folders that it is in.
     bool is_vendored(const Path& file) const;
     bool is_example_or_test(const Path& file) const;
+
+    mutable std::map<Path, bool> known_packages;  // so that a pyproject.toml is read once
 };
 
 SourceTree list_sources(const Path& folder, const Path& top);

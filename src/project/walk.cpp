@@ -49,7 +49,7 @@ public:
             passage.block += first_number;
             if (depth > 0) passage.headings.is_setup = true;
             if (!passage.link.empty()) follow_link(page, passage, depth);
-            if (!passage.words.empty() && ++commands_ < most_commands) follow_command(page, passage);
+            if (!passage.words.empty() && can_afford(passage)) follow_command(page, passage);
         }
         if (depth == 0) return;
         if (!takes_pages_) offers_.resize(earlier);
@@ -65,9 +65,11 @@ public:
 private:
     static constexpr std::size_t most_pages = 12;
     static constexpr std::size_t most_scripts = 20;
-    static constexpr std::size_t most_commands = 3'000;
+    static constexpr std::size_t most_words = 20'000;
     static constexpr std::size_t most_offers = 300;
     static constexpr std::size_t numbers_in_page = 1'000'000;
+
+    bool can_afford(const Passage& passage) { return (words_ += passage.words.size()) < most_words; }
 
     // The file is named as unread where its statements are read.
     Guide parsed(const Path& file, Guide (*read)(std::string_view)) const try {
@@ -132,6 +134,9 @@ private:
             found = for_clone(bare, passage);
         } else if (const std::string script = shell_script_in(bare); !script.empty()) {
             found = for_script(script, passage, depth);
+            // As in ./launch.sh 8 configs/base.sh.
+            if (bare.back() != script && bare.back().ends_with(".sh") && !is_setup_script(bare.back()))
+                for_script(bare.back(), passage, depth);
         } else {
             found = instructions_for(passage.words, folder_, tree_);
             note_program(bare, passage.setting);
@@ -158,7 +163,7 @@ private:
 
     void note_program(const Strings& bare, const Setting& setting) {
         if (setting.is_aside || setting.is_optional) return;
-        const auto program = program_started_by(bare, folder_);
+        const auto program = program_started_by(bare, folder_, tree_);
         if (program && !is_side_program(tree_, *program)) add_once(walk_.programs, *program);
     }
 
@@ -202,29 +207,39 @@ private:
         if (!sets_up && is_side_program(tree_, *script)) return {};
         if (tree_.place_of(folder_.path(), name) != script) whole.folder = tree_.folder;
         if (sets_up && !call.setting.is_aside) add_once(walk_.pages, *script);
-        const WorkingFolder outer = folder_;
-        folder_.enter_script(*script);
-        Recipe inner;
-        bool is_known = true;
+        const ScriptContent content = content_of(*script, call.setting.with({.is_aside = sets_up}), depth);
+        if (!sets_up) return {};
+        if (!content.builds && content.is_known) return content.recipe;
+        if (content.builds && std::ranges::none_of(call.words, is_placeholder)) whole.kind = Instruction::Kind::build;
+        return {whole};
+    }
+
+    struct ScriptContent {
+        Recipe recipe;
+        bool is_known = true;  // the recipe does all that the script does
         bool builds = false;
-        for (Passage passage : parsed(*script, read_shell_script).passages) {
-            if (++commands_ >= most_commands || inner.size() > most_offers) is_known = false;
-            if (commands_ >= most_commands || inner.size() > most_offers) break;
-            passage.setting = call.setting;
-            passage.setting.is_aside = passage.setting.is_aside || sets_up;
-            const Recipe found = run(*script, passage, depth + 1);
+    };
+
+    ScriptContent content_of(const Path& script, const Setting& setting, int depth) {
+        const WorkingFolder outer = folder_;
+        folder_.enter_script(script);
+        ScriptContent content;
+        for (Passage passage : parsed(script, read_shell_script).passages) {
+            if (!can_afford(passage) || content.recipe.size() > most_offers) {
+                content.is_known = false;
+                break;
+            }
+            passage.setting = setting;
+            const Recipe found = run(script, passage, depth + 1);
             const Strings bare = bare_command(passage.words);
-            builds = builds || runs_build_tool(bare) || has_kind(found, Instruction::Kind::build);
-            if (found.empty() && !is_idle_command(bare) && !matches_any({"cd", "pushd", "popd"}, bare[0]))
-                is_known = false;
-            append(inner, found);
+            if (runs_build_tool(bare) || has_kind(found, Instruction::Kind::build)) content.builds = true;
+            if (found.empty() ? !is_idle_command(bare) : has_kind(found, Instruction::Kind::other))
+                content.is_known = false;
+            append(content.recipe, found);
         }
         folder_ = outer;
         dependency_.clear();
-        if (!sets_up) return {};
-        if (!builds && is_known && !has_kind(inner, Instruction::Kind::other)) return inner;
-        if (builds && std::ranges::none_of(call.words, is_placeholder)) whole.kind = Instruction::Kind::build;
-        return {whole};
+        return content;
     }
 
     static bool runs_build_tool(const Strings& bare) {
@@ -246,7 +261,7 @@ private:
     std::size_t numbers_ = 0;
     std::size_t section_ = 0;
     std::size_t block_ = 0;
-    std::size_t commands_ = 0;
+    std::size_t words_ = 0;
     std::size_t scripts_ = 0;
     bool has_cloned_ = false;
     bool has_worked_there_ = false;

@@ -71,7 +71,7 @@ struct Walk {
 Walk walk_readme(const SourceTree& tree, const Paths& instruction_files);
 
 // The project's file that a command such as `python train.py` or `torchrun -m fern.train` starts.
-std::optional<Path> program_started_by(const Strings& bare, const WorkingFolder& folder);
+std::optional<Path> program_started_by(const Strings& bare, const WorkingFolder& folder, const SourceTree& tree);
 // By its name, as for export_onnx.py or data/prepare.py.
 bool is_side_program(const SourceTree& tree, const Path& file);
 

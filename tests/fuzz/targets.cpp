@@ -14,7 +14,9 @@
 #include "install/nvidia_source.hpp"
 #include "knowledge/compilers.hpp"
 #include "platform/files.hpp"
+#include "project/imports.hpp"
 #include "project/marker.hpp"
+#include "project/project.hpp"
 #include "shell/startup_block.hpp"
 #include "solve/decide.hpp"
 #include "store/catalog_file.hpp"
@@ -121,6 +123,32 @@ void project_file(std::string_view input) {
     accepted([&] { return parse_pin(format_pin(decision.pin(built_in())), "pin"); });
 }
 
+// The input is the README, and the script that it may run.
+void recipe(std::string_view input) {
+    const TemporaryFolder scratch("fuzz");
+    make_folders(scratch.path() / "ops");
+    for (const char* name : {"README.md", "install.sh", ".gitmodules"})
+        File::create(scratch.path() / name).write(input);
+    for (const char* name : {"requirements.txt", "ops/setup.py"}) File::create(scratch.path() / name);
+    const Project project = accepted([&] { return read_project(scratch.path(), {}, {}); });
+    for (const auto& one : project.recipe) {
+        require(one.line > 0 && !one.words.empty(), "every instruction has its line");
+        require(is_within(one.folder, project.folder) && (one.target.empty() || is_within(one.target, project.folder)),
+                "a recipe stays in the project");
+    }
+}
+
+void imports(std::string_view input) {
+    const std::string text = decode_text(input);
+    for (const auto& lines : {read_imports(text), read_notebook_imports(text)}) {
+        for (const auto& line : lines) {
+            const std::string names = replace_all(line.import.module + join(line.import.names, ""), ".", "");
+            require(std::ranges::all_of(names, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; }),
+                    "an import is safe as Python code");
+        }
+    }
+}
+
 void gpu_code(std::string_view input) {
     require(parse_gpu_code(input).machine_code.size() <= input.size(), "nothing is made up");
 }
@@ -175,6 +203,8 @@ const std::map<std::string, void (*)(std::string_view)>& targets() {
         {"cmake", project_file<read_cmake_lists>},
         {"dockerfile", project_file<read_dockerfile>},
         {"readme", project_file<read_instructions>},
+        {"recipe", recipe},
+        {"imports", imports},
         {"marker", marker},
         {"gpu-code", gpu_code},
         {"spec", spec},
