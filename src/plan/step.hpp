@@ -16,6 +16,7 @@ struct Step {
     bool needs_toolkit = false;
     std::string folder;  // from the project's
     Settings variables;
+    bool as_usr_local_cuda = false;
 
     Paths inputs;  // when one of these changes, the step is to be done again
 };

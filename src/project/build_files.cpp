@@ -1,6 +1,6 @@
 #include "core/capability.hpp"
 #include "platform/host.hpp"
-#include "project/readers.hpp"
+#include "project/native_readers.hpp"
 #include "util/secrets.hpp"
 
 namespace cudaenv {
@@ -42,7 +42,20 @@ Statements architectures_in(const std::vector<NumberedLine>& lines) {
     return found;
 }
 
-// Each on one line. Only the start of a long one is kept, which has all that is read.
+// The CUDA that a command asks for, in pip's spelling. Empty when it asks for none, and "?" when it is not understood.
+std::string cuda_asked_by(const Strings& words, bool stops_build) {
+    static const ByName<std::string> allowed{
+        {"less", ">="}, {"less_equal", ">"}, {"greater", "<="}, {"greater_equal", "<"}};
+    if (words.size() < 3) return "";
+    if (stops_build && matches_any({"if *cuda*version*less*", "if *cuda*version*greater*"}, join(words, " ")))
+        return words.size() == 4 ? allowed.get(replace_all(words[2], "version_", "")) + " " + words[3] : "?";
+    if (words[0] != "find_package" || (words[1] != "cuda" && words[1] != "cudatoolkit") || is_letter(words[2][0]))
+        return "";
+    return (holds(words, "exact") ? "=" : ">=") + replace_all(replace_all(words[2], "...<", ",<"), "...", ",<=");
+}
+
+}  // namespace
+
 std::vector<NumberedLine> cmake_commands(std::string_view text) {
     constexpr std::size_t longest_command = 2'000;
     std::vector<NumberedLine> commands;
@@ -59,29 +72,20 @@ std::vector<NumberedLine> cmake_commands(std::string_view text) {
     return commands;
 }
 
-// The CUDA that a command asks for, in pip's spelling. Empty when it asks for none, and "?" when it is not understood.
-std::string cuda_asked_by(const Strings& words, bool stops_build) {
-    static const ByName<std::string> allowed{
-        {"less", ">="}, {"less_equal", ">"}, {"greater", "<="}, {"greater_equal", "<"}};
-    if (words.size() < 3) return "";
-    if (stops_build && matches_any({"if *cuda*version*less*", "if *cuda*version*greater*"}, join(words, " ")))
-        return words.size() == 4 ? allowed.get(replace_all(words[2], "version_", "")) + " " + words[3] : "?";
-    if (words[0] != "find_package" || (words[1] != "cuda" && words[1] != "cudatoolkit") || is_letter(words[2][0]))
-        return "";
-    return (holds(words, "exact") ? "=" : ">=") + replace_all(replace_all(words[2], "...<", ",<"), "...", ",<=");
+std::string without_cmake_blocks(std::string_view text) {
+    // A second # turns a block's comment off.
+    std::string code = replace_all(text, "##[", "# ");
+    for (const char* level : {"==", "=", ""})
+        code = without_blocks(code, fmt::format("#[{}[", level), fmt::format("]{}]", level));
+    return code;
 }
-
-}  // namespace
 
 Statements read_architectures(std::string_view text, const std::string& /*file*/) {
     return architectures_in(logical_lines(without_version_branches(text)));
 }
 
 Statements read_cmake_lists(std::string_view text, const std::string& /*file*/) {
-    // A second # turns a block's comment off.
-    std::string code = replace_all(text, "##[", "# ");
-    for (const char* level : {"==", "=", ""})
-        code = without_blocks(code, fmt::format("#[{}[", level), fmt::format("]{}]", level));
+    const std::string code = without_cmake_blocks(text);
     Found found;
     found.add(architectures_in(cmake_commands(without_version_branches(code))));
     const auto commands = cmake_commands(code);

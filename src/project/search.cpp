@@ -6,6 +6,7 @@
 #include "platform/files.hpp"
 #include "platform/host.hpp"
 #include "platform/system.hpp"
+#include "project/native_readers.hpp"
 #include "util/encoding.hpp"
 
 namespace cudaenv {
@@ -17,6 +18,7 @@ constexpr std::size_t most_entries = 200'000;
 constexpr std::size_t most_project_files = 200;
 constexpr int deepest_source = 10;
 constexpr int deepest_project_file = 2;
+constexpr int deepest_image = 3;
 
 struct FileRule {
     Strings names;
@@ -36,6 +38,11 @@ const std::vector<FileRule>& file_rules() {
         {{"setup.py"}, FileKind::package, read_setup_py},
         {{"setup.cfg"}, FileKind::package, read_setup_cfg},
         {{"cmakelists.txt"}, FileKind::build, read_cmake_lists},
+        {{"makefile", "gnumakefile", "makefile.config", "makefile.config.example"}, FileKind::build, read_makefile},
+        {{"meson.build"}, FileKind::build, read_meson_build},
+        {{"cargo.toml"}, FileKind::build, read_cargo_manifest},
+        {{"build.rs"}, FileKind::build, read_cargo_script},
+        {{".bazelrc", "module.bazel", "workspace", "workspace.bazel"}, FileKind::build, read_bazel_file},
         {{"*env*.yml", "*env*.yaml", "*conda*.yml", "*conda*.yaml", "requirements*.yml", "requirements*.yaml"},
          FileKind::environment,
          read_conda_environment,
@@ -86,7 +93,7 @@ void add_usual_names(const Path& folder, std::vector<FolderEntry>& entries) {
     for (const auto& name :
          split("uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pixi.toml environment.yml environment.yaml "
                "requirements.txt uv.toml pyproject.toml Pipfile setup.py setup.cfg CMakeLists.txt Dockerfile "
-               "README.md docker requirements env src csrc",
+               "Makefile meson.build Cargo.toml MODULE.bazel .bazelrc README.md docker requirements env src csrc",
                ' ')) {
         if (is_present(folder / name) && std::ranges::count(entries, name, &FolderEntry::name) == 0)
             entries.push_back({name, is_real_folder(folder / name)});
@@ -97,14 +104,19 @@ struct Visit {
     Path folder;
     int depth = 0;
     bool may_hold_files = true;
+    std::optional<FileKind> only;  // the one kind that counts there
 };
 
 Visit visit_below(const Visit& visit, const Path& folder) {
-    const bool is_usual =
-        visit.depth > 0 ? matches_any({"docker*", "container*"}, lower(name_of(visit.folder))) : is_usual_place(folder);
-    return {folder, visit.depth + 1,
-            visit.may_hold_files && visit.depth < deepest_project_file && is_usual &&
-                !names_other_hardware(name_of(folder))};
+    const int depth = visit.depth + 1;
+    if (!visit.may_hold_files || visit.only || depth > deepest_image || names_other_hardware(name_of(folder)))
+        return {folder, depth, false};
+    if (depth == 1 && holds(Strings{"src", "source", "cuda", "gpu", "cpp"}, lower(name_of(folder))))
+        return {folder, depth, true, FileKind::build};
+    // As in docker/standalone/gpu.
+    if (depth > deepest_project_file) return {folder, depth, true, FileKind::image};
+    return {folder, depth,
+            depth > 1 ? matches_any({"docker*", "container*"}, lower(name_of(visit.folder))) : is_usual_place(folder)};
 }
 
 void look_at_file(const Visit& visit, const std::string& name, FolderSearch& search) {
@@ -121,7 +133,8 @@ void look_at_file(const Visit& visit, const std::string& name, FolderSearch& sea
                 .reader = read_conda_environment,
                 .group = variant_in(name),
                 .is_guess = true};
-    if (!file || !is_file(path)) return;
+    if (!file || !is_file(path) || (visit.only && file->kind != visit.only)) return;
+    if (name.ends_with(".example") && is_file(visit.folder / path.stem())) return;
     if (search.files.size() == most_project_files) search.is_complete = false;
     if (search.files.size() < most_project_files) search.files.push_back(*file);
 }
@@ -162,24 +175,6 @@ Paths build_files_in(const Path& folder, const Path& top) {
             files.push_back(file);
     }
     return files;
-}
-
-std::string root_in(std::string_view code) {
-    for (std::string stem : {"/usr/local/cuda", "/opt/cuda"}) {
-        if (!contains(code, stem)) continue;
-        const std::string_view rest = after(code, stem);
-        const Version version = rest.starts_with('-') ? Version::leading(rest.substr(1)) : Version();
-        if (!version.empty()) return stem + "-" + version.text();
-        if (rest.empty() || (!is_letter(rest.front()) && rest.front() != '-')) return stem;
-    }
-    return {};
-}
-
-// Whether the path is only what the line falls back to when the selection's variables are not set.
-bool is_fallback(std::string_view code) {
-    const bool names_ours = matches_any({"*CUDA_HOME*", "*CUDA_PATH*", "*CUDA_ROOT*", "*CUDAToolkit_ROOT*"}, code);
-    return (names_ours && matches_any({"*?=*", "*:-*", "*environ*", "*getenv*", "*ENV*"}, code)) ||
-           matches_any({"*PATHS *", "*HINTS *"}, code);
 }
 
 std::string make_variable_in(const Path& file, std::string_view code, const std::string& root) {

@@ -16,6 +16,7 @@
 #include "platform/files.hpp"
 #include "project/imports.hpp"
 #include "project/marker.hpp"
+#include "project/native_build.hpp"
 #include "project/project.hpp"
 #include "shell/startup_block.hpp"
 #include "solve/decide.hpp"
@@ -201,6 +202,10 @@ const std::map<std::string, void (*)(std::string_view)>& targets() {
         {"setup-py", project_file<read_setup_py>},
         {"setup-cfg", project_file<read_setup_cfg>},
         {"cmake", project_file<read_cmake_lists>},
+        {"makefile", project_file<read_makefile>},
+        {"meson", project_file<read_meson_build>},
+        {"cargo", project_file<read_cargo_manifest>},
+        {"bazel", project_file<read_bazel_file>},
         {"dockerfile", project_file<read_dockerfile>},
         {"readme", project_file<read_instructions>},
         {"recipe", recipe},
