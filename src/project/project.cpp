@@ -6,6 +6,7 @@
 #include "project/history.hpp"
 #include "project/local_packages.hpp"
 #include "project/main_program.hpp"
+#include "project/native_build.hpp"
 #include "project/search.hpp"
 #include "util/encoding.hpp"
 
@@ -268,8 +269,9 @@ Project read_project(const Path& folder, const Path& home, const Variables& vari
     }
     complete_recipe(project, tree);
     project.date = date_of(project, tree.top, main, variables);
-    if (const Statements compiles = settle_compiling(project, tree, search.cuda_source); !compiles.empty())
-        project.files.push_back({.kind = FileKind::build, .statements = compiles});
+    Statements compiles = settle_compiling(project, tree, search.cuda_source);
+    if (compiles.empty() && !project.program.is_python) compiles = cuda_option_of(project);
+    if (!compiles.empty()) project.files.push_back({.kind = FileKind::build, .statements = compiles});
     if (!search.is_complete)
         project.unread.push_back(
             {"the project has more files than cudaenv looks at, so some are left out",

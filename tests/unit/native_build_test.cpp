@@ -109,6 +109,14 @@ TEST_CASE("Cargo, Meson, Bazel and old CMake say that they compile") {
     CHECK(said_by(read_cmake_lists, "cuda_add_executable(k k.cu OPTIONS -arch=sm_35)\n") == "1: 3.5; 1: compiles");
 }
 
+TEST_CASE("an option for CUDA shows that a project compiles, though its CUDA code is elsewhere") {
+    CHECK(
+        cuda_option_of(NativeProject(ProjectTexts{{"CMakeLists.txt", "option(SD_CUDA \"x\" OFF)\n"}}).project).size() ==
+        1);
+    CHECK(
+        cuda_option_of(NativeProject(ProjectTexts{{"CMakeLists.txt", "option(USE_GPU \"x\" OFF)\n"}}).project).empty());
+}
+
 TEST_CASE("variables that grow without end are read at once") {
     std::string text = "A0 = nvcc\n";
     for (int at = 1; at < 60; ++at)
