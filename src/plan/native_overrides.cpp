@@ -55,7 +55,8 @@ public:
     }
 
     void check_compiler(const FixedValue& fixed) {
-        const std::string trouble = trouble_with_compiler(fixed.text);
+        if (!troubles_.contains(fixed.text)) troubles_[fixed.text] = trouble_with_compiler(fixed.text);
+        const std::string& trouble = troubles_[fixed.text];
         if (trouble.empty()) return;
         // Only make can fill in the selection's compiler.
         if (can_set(fixed)) set(fixed, compiler_for_make);
@@ -163,6 +164,7 @@ private:
     Version cuda_;
     bool reaches_settings_;
     std::set<std::pair<std::string, bool>> warned_;
+    std::map<std::string, std::string> troubles_;  // by compiler, since finding out runs it
 };
 
 std::string as_nvcc_flags(const std::string& example, const Strings& architectures) {

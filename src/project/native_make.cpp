@@ -55,6 +55,7 @@ struct MakeVariable {
     std::string sure_text;  // without what was added under a test that is not understood
     Path file;
     std::size_t line = 0;
+    bool names_code = false;  // then the place is that of the first architecture
     bool is_given = false;
     bool is_forced = false;  // by `override`, against the command line
 };
@@ -177,8 +178,10 @@ private:
 
     void include(std::string_view names, int depth) {
         constexpr int deepest = 4;
+        constexpr std::size_t most_includes = 50;
         for (const auto& name : flag_words(expand(names))) {
-            if (depth == deepest || contains(name, "$")) continue;
+            if (depth == deepest || ++includes_ > most_includes) return;
+            if (contains(name, "$")) continue;
             auto source = open_(folder_ / name);
             for (const char* ending : {".example", ".template", ".sample"}) {
                 if (source) break;
@@ -206,11 +209,13 @@ private:
         const bool adds = kind == '+' || contains(line.value, itself);
         const std::string piece = replace_all(line.value, itself, "");
         const bool is_sure = line.reached == Truth::yes;
+        const bool names_code = is_sure && !code_in_flags(piece).empty();
         if (!adds) variable = {};
-        if (variable.line == 0 || (code_in_flags(variable.sure_text).empty() && !code_in_flags(piece).empty())) {
+        if (variable.line == 0 || (!variable.names_code && names_code)) {
             variable.file = line.file;
             variable.line = line.line.number;
         }
+        variable.names_code = variable.names_code || names_code;
         variable.is_forced = variable.is_forced || is_forced;
         constexpr std::size_t longest_value = 4'000;
         const bool fits = variable.text.size() + piece.size() < longest_value;
@@ -315,6 +320,7 @@ private:
     Path example_;
     std::set<std::string> reported_;
     std::size_t expanded_bytes_ = 0;
+    std::size_t includes_ = 0;
 };
 
 }  // namespace
