@@ -7,6 +7,7 @@ Strings command_of(const Step& step, const Strings& selection) {
     if (!step.folder.empty()) append(options, {"--in", step.folder});
     for (const auto& [name, value] : step.variables) append(options, {"--set", fmt::format("{}={}", name, value)});
     if (step.needs_pip_settings) options.emplace_back("--pip-settings");
+    if (step.as_usr_local_cuda) options.emplace_back("--as-usr-local-cuda");
     if (options.empty() && !step.needs_toolkit) return step.words;
     Strings words{"cudaenv", "exec"};
     append(words, selection);

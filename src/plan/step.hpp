@@ -17,6 +17,7 @@ struct Step {
     std::string folder;  // from the project's
     Settings variables;
     bool needs_pip_settings = false;
+    bool as_usr_local_cuda = false;
 
     enum class Makes { nothing, uv, environment } makes = Makes::nothing;
     Paths inputs;  // when one of these changes, the step is to be done again
