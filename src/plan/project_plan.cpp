@@ -38,7 +38,7 @@ public:
             plan_.selection = shell_words(request_.choice.toolkit.text + request_.choice.flags());
         add_submodules();
         if (project_.program.is_python) plan_python();
-        NativeSteps native = native_steps(context_.knowledge(), project_, question_, decision_);
+        NativeSteps native = native_steps(context_.knowledge(), project_, question_, decision_, context_.variables());
         append(plan_.steps, native.steps);
         append(plan_.warnings, native.warnings);
         activate_before_users_steps();
