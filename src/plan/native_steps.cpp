@@ -83,6 +83,13 @@ bool has_build_files(const Project& project, const BuildCommands& commands, cons
            (holds(commands.steps.front().words, "-f") || !find_paths(commands.source, "configure*").empty());
 }
 
+// The plan lists such a line as it stands.
+bool recipe_copies(const Project& project, const Path& example) {
+    return std::ranges::any_of(project.recipe, [&](const Instruction& one) {
+        return one.kind == Instruction::Kind::other && !one.is_optional && holds(one.words, name_of(example));
+    });
+}
+
 void add_native_build(const BuildSituation& situation, BuildCommands commands, NativeSteps& result) {
     const Project& project = situation.project;
     const bool is_script = !commands.script.empty();
@@ -96,7 +103,7 @@ void add_native_build(const BuildSituation& situation, BuildCommands commands, N
     Settings settings = build.switches;
     append(settings, overrides.settings);
     const Strings& architectures = situation.decision.architectures;
-    if (!build.example.empty() && !is_script) {
+    if (!build.example.empty() && !is_script && !recipe_copies(project, build.example)) {
         const std::string example = project.name_of_file(build.example);
         result.steps.push_back({.title = "Copy " + example,
                                 .words = {"cp", example, example.substr(0, example.rfind('.'))},

@@ -76,7 +76,7 @@ private:
     // Only for the number in sm_${ARCH}.
     std::string filled_in(std::string text) const {
         for (const auto& [name, number] : numbers_)
-            text = replace_all(text, fmt::format("_${{{}}}", name), "_" + number);
+            text = replace_all(text, fmt::format("_${{{}}}", name), fmt::format("_{}", number));
         return text;
     }
 

@@ -58,6 +58,16 @@ struct MakeVariable {
     bool names_code = false;  // then the place is that of the first architecture
     bool is_given = false;
     bool is_forced = false;  // by `override`, against the command line
+
+    void extend(const std::string& piece, bool is_sure) {
+        constexpr std::size_t longest_value = 4'000;
+        if (is_sure && text.size() + piece.size() < longest_value) {
+            text = std::string(trim(fmt::format("{} {}", text, piece)));
+            sure_text += " " + piece;
+        } else if (!text.ends_with(unknown_value)) {
+            text += unknown_value;
+        }
+    }
 };
 
 struct MakeLine {
@@ -217,11 +227,7 @@ private:
         }
         variable.names_code = variable.names_code || names_code;
         variable.is_forced = variable.is_forced || is_forced;
-        constexpr std::size_t longest_value = 4'000;
-        const bool fits = variable.text.size() + piece.size() < longest_value;
-        if (!variable.text.ends_with(unknown_value) || (is_sure && fits))
-            variable.text = trim(fmt::format("{} {}", variable.text, is_sure && fits ? piece : unknown_value));
-        if (is_sure && fits) variable.sure_text += " " + piece;
+        variable.extend(piece, is_sure);
     }
 
     // A Makefile that only asks nvcc for its version builds nothing.
