@@ -6,7 +6,7 @@ build_packages=(
   nlohmann-json3-dev libfmt-dev libcurl4-openssl-dev libssl-dev liblzma-dev libyaml-dev libisal-dev
 )
 test_packages=(
-  catch2 ccache python3-pytest python3-pytest-xdist zsh fish tcsh direnv zstd rpm libarchive-tools make util-linux openssl strace
+  catch2 ccache git python3-pytest python3-pytest-xdist zsh fish tcsh direnv zstd rpm libarchive-tools make util-linux openssl strace
   environment-modules python3-dotenv man-db bash-completion tmux meson pkgconf clang sccache python3-packaging python3-pip
 )
 slurm_packages=(slurmctld slurmd slurm-client munge iproute2)

@@ -110,7 +110,30 @@ private:
                !reads_as_prose(shell_words(line)) && (!is_letter(line[0]) || line[0] >= 'a' || contains(line, "="));
     }
 
+    // What is folded away has a label of its own, which outlasts the headings in it.
+    bool read_fold(std::string_view line) {
+        constexpr std::size_t deepest = 10;
+        if (contains(line, "</details>") && !folds_.empty()) {
+            headings_ = folds_.back().second;
+            folds_.pop_back();
+        } else if (contains(line, "<summary") && folds_.size() < deepest) {
+            folds_.emplace_back(setting_of_heading(last_sentence(line)), headings_);
+        } else {
+            return false;
+        }
+        start_section();
+        return true;
+    }
+
+    void start_section() {
+        paragraph_.clear();
+        lead_with("");
+        ++section_;
+        ++sentences_;
+    }
+
     bool read_heading(std::string_view line) {
+        if (read_fold(line)) return true;
         const std::string next(trim(line_at(at_ + 1)));
         std::size_t level = line.find_first_not_of('#');
         if (next.size() > 2 && contains("=-~^", next.substr(0, 1)) &&
@@ -121,9 +144,9 @@ private:
         }
         if (line.size() > 3 && line.starts_with("<h") && is_digit(line[2]))
             level = static_cast<std::size_t>(line[2] - '0');
-        if (contains(line, "<summary")) level = label_level - 1;
+
         if (line.starts_with("**") && (line.ends_with("**") || line.ends_with("**:"))) level = label_level;
-        if (contains(line, "</details>")) headings_.erase(headings_.lower_bound(label_level - 1), headings_.end());
+
         if (level == 0 || level > label_level) return false;
         headings_.erase(headings_.lower_bound(level), headings_.end());
         const std::string text = last_sentence(replace_all(line, ". ", " "));
@@ -131,11 +154,10 @@ private:
         const bool is_title = section_ == 0 && level <= 2;
         if (is_title) guide_.title = text;
         const Setting setting = setting_of_heading(text);
-        ++sentences_;
+        // Some are never closed.
+        if (level <= 2) folds_.clear();
         headings_[level] = is_title && (level == 1 || !setting.is_setup) ? Setting() : setting;
-        paragraph_.clear();
-        lead_with("");
-        ++section_;
+        start_section();
         return true;
     }
 
@@ -230,6 +252,7 @@ private:
         Passage& passage = guide_.passages.emplace_back();
         passage.line = line;
         for (const auto& heading : headings_) passage.headings = passage.headings.with(heading.second);
+        for (const auto& fold : folds_) passage.headings = passage.headings.with(fold.first);
         passage.section = section_;
         passage.block = block_;
         return passage;
@@ -258,7 +281,9 @@ private:
     bool is_script_;
     std::size_t at_ = 0;
     Guide guide_;
-    std::map<std::size_t, Setting> headings_;  // by level
+    using Headings = std::map<std::size_t, Setting>;  // by level
+    Headings headings_;
+    std::vector<std::pair<Setting, Headings>> folds_;  // each with the headings before it
     std::string paragraph_;
     std::string sentence_;
     Setting lead_;

@@ -68,6 +68,14 @@ Setting common_setting(const Wording& words) {
             .tool = tool_named_in(words)};
 }
 
+// "(CPU only)" is about the command. "(on Windows, use the developer prompt)" is not.
+std::string without_long_remark(std::string_view sentence) {
+    constexpr std::ptrdiff_t longest_label = 4;
+    const std::string_view remark = before(after(sentence, "("), ")");
+    if (Wording(remark).size() <= longest_label) return std::string(sentence);
+    return fmt::format("{} {}", before(sentence, "("), after(after(sentence, "("), ")"));
+}
+
 constexpr std::string_view side_matters =
     "demo|demos|gradio|webui|web ui|streamlit|notebook*|jupyter|visuali*|viewer*|export*|convert*|conversion|onnx|"
     "tensorrt|deploy*|evaluat*|benchmark*";
@@ -93,7 +101,8 @@ Setting setting_of_heading(std::string_view heading) {
                            "the documentation|build documentation|building documentation|troubleshoot*|faq*|"
                            "frequently|issue*|problem*|error*|news|changelog|change log|updates|upgrad*|uninstall*|"
                            "citation|acknowledg*|常见问题");
-    if (words.has(side_matters) || words.has("data|dataset*|preprocess*")) setting.is_optional = true;
+    if (words.has(side_matters) || (words.has("data|dataset*|preprocess*") && !words.has("train*")))
+        setting.is_optional = true;
     if (words.has("data|dataset*|model|models|weights|checkpoint*") && !words.has("install*")) setting.is_setup = false;
     return setting;
 }
@@ -102,9 +111,10 @@ Setting setting_of_sentence(std::string_view sentence) {
     if (sentence.empty()) return {};
     const Wording words(sentence);
     Setting setting = common_setting(words);
+    const Wording main_clause(without_long_remark(sentence));
     setting.is_aside =
-        setting.is_aside ||
-        words.has(
+        is_for_other_machine(main_clause) ||
+        main_clause.has(
             "error|errors|fail|fails|failed|encounter*|trouble*|run into|problem|problems|issues|for development|"
             "for developers|contribut*|the tests|run tests|unit test*|for testing|the docs|build the documentation|"
             "to upgrade|to update|uninstall*|pre commit|do not run|don t run|报错");

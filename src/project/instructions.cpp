@@ -70,7 +70,10 @@ private:
         const std::string name(trim(before(asked.address.empty() ? asked.text : asked.address, "[")));
         // To pip a bare word is a package of the index, even where a folder has its name.
         const bool is_path = !asked.address.empty() || (is_editable(asked.text) && asked.range.clauses.empty());
-        const auto target = is_path ? package_at(name) : std::nullopt;
+        const bool is_own_part = contains(name, "subdirectory=") && holds(tree_.own_names, repository_name(name));
+        const auto target = is_own_part ? package_at(before(after(name, "subdirectory="), "&"))
+                            : is_path   ? package_at(name)
+                                        : std::nullopt;
         if (!target) return std::nullopt;
         Instruction local = made(Does::local_package);
         local.target = *target;

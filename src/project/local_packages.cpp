@@ -113,6 +113,18 @@ bool suggests_cuda(const SourceTree::Submodule& submodule) {
            matches_any(signs, repository_name(submodule.address));
 }
 
+// Those of the optional packages, unless something else builds them.
+Paths never_built_folders(const Project& project, const SourceTree& tree) {
+    Paths needed = folders_named_by_files(project, tree);
+    Paths optional;
+    for (const auto& one : project.recipe) {
+        if (is_local_package(one) && one.target != tree.folder)
+            add_once(one.is_optional ? optional : needed, one.target);
+    }
+    std::erase_if(optional, [&](const Path& folder) { return holds(needed, folder) || builds_itself(tree, folder); });
+    return optional;
+}
+
 Statement compiles_by(const std::string& text, const Path& file, std::size_t line) {
     Statement statement = statement_about(Statement::Kind::compiles, text, line);
     statement.file = file;
@@ -131,13 +143,7 @@ void complete_recipe(Project& project, const SourceTree& tree) {
 }
 
 Statements settle_compiling(Project& project, const SourceTree& tree, const Path& nearest) {
-    Paths needed = folders_named_by_files(project, tree);
-    Paths optional;
-    for (const auto& one : project.recipe) {
-        if (is_local_package(one) && one.target != tree.folder)
-            (one.is_optional ? optional : needed).push_back(one.target);
-    }
-    std::erase_if(optional, [&](const Path& folder) { return holds(needed, folder) || builds_itself(tree, folder); });
+    const Paths optional = never_built_folders(project, tree);
     const auto is_optional = [&](const Path& path) {
         return std::ranges::any_of(optional, [&](const Path& folder) { return is_within(path, folder); });
     };

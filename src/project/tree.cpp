@@ -28,12 +28,22 @@ void note_source(SourceTree& tree, const Path& folder, const std::string& name) 
     if (ending == "cu" && tree.cuda_files.size() < most_cuda_files) tree.cuda_files.push_back(folder / name);
 }
 
+// True for a folder that may hold sources.
+bool note_entry(SourceTree& tree, const Path& folder, const FolderEntry& entry) {
+    static const Strings generated{"build", "dist", "node_modules", "site-packages", "__pycache__", "*.egg-info"};
+    if (entry.name.starts_with('.')) return false;
+    if (!entry.is_folder) note_source(tree, folder, entry.name);
+    // Also a link to a folder, which is not followed, but which Python can import.
+    if (!contains(entry.name, ".")) tree.local_names.insert(entry.name);
+    return entry.is_folder && !matches_any(generated, entry.name);
+}
+
 void walk_sources(SourceTree& tree) {
     constexpr std::size_t most_names = 50'000;
     constexpr std::size_t most_at_top = 10'000;
     constexpr std::size_t most_below = 1'000;
     constexpr int deepest = 10;
-    static const Strings generated{"build", "dist", "node_modules", "site-packages", "__pycache__", "*.egg-info"};
+
     std::size_t seen = 0;
     std::deque<std::pair<Path, int>> waiting{{tree.folder, 0}};
     for (; !waiting.empty() && seen < most_names; waiting.pop_front()) {
@@ -46,12 +56,7 @@ void walk_sources(SourceTree& tree) {
         const std::size_t python_files = tree.python_files.size();
         const bool goes_deeper = depth < deepest && entries.size() < most;
         for (const auto& entry : entries) {
-            if (entry.name.starts_with('.')) continue;
-            if (!entry.is_folder) note_source(tree, folder, entry.name);
-            // A link to a folder is not followed, but Python can import it.
-            if (!contains(entry.name, ".") && (entry.is_folder || goes_deeper)) tree.local_names.insert(entry.name);
-            if (entry.is_folder && goes_deeper && !matches_any(generated, entry.name))
-                waiting.emplace_back(folder / entry.name, depth + 1);
+            if (note_entry(tree, folder, entry) && goes_deeper) waiting.emplace_back(folder / entry.name, depth + 1);
         }
         if (!goes_deeper && (depth == 0 || tree.python_files.size() > python_files)) tree.is_complete = false;
     }

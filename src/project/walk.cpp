@@ -122,8 +122,18 @@ private:
         if (found.empty() && is_way && offers_.size() < most_offers) offers_.push_back(offer);
         for (const auto& instruction : found) {
             offer.instruction = instruction;
+            offer.setting.is_optional = is_optional(instruction, passage);
             if (offers_.size() < most_offers) offers_.push_back(offer);
         }
+    }
+
+    bool is_optional(const Instruction& one, const Passage& passage) const {
+        // A wish beside it is about how to install the project, and not whether.
+        if (one.target == tree_.folder && one.extras.empty() && !passage.headings.is_optional) return false;
+        // Once the README has set up and run the program, more packages are for more features.
+        const bool is_late = section_of_first_run_ != 0 && section_of_first_run_ != passage.section;
+        return passage.setting.is_optional ||
+               (is_late && one.kind == Instruction::Kind::packages && !is_whole_way({one}));
     }
 
     Recipe run(const Path& file, const Passage& passage, int depth) {
@@ -164,7 +174,10 @@ private:
     void note_program(const Strings& bare, const Setting& setting) {
         if (setting.is_aside || setting.is_optional) return;
         const auto program = program_started_by(bare, folder_, tree_);
-        if (program && !is_side_program(tree_, *program)) add_once(walk_.programs, *program);
+        if (!program || is_side_program(tree_, *program)) return;
+        add_once(walk_.programs, *program);
+        if (section_of_first_run_ == 0 && !std::ranges::all_of(offers_, &Offer::is_refused))
+            section_of_first_run_ = section_;
     }
 
     bool is_clone_of_project(const std::string& address, const Passage& passage) const {
@@ -260,6 +273,7 @@ private:
     std::string dependency_;  // that the command at hand clones
     std::size_t numbers_ = 0;
     std::size_t section_ = 0;
+    std::size_t section_of_first_run_ = 0;
     std::size_t block_ = 0;
     std::size_t words_ = 0;
     std::size_t scripts_ = 0;

@@ -6,6 +6,13 @@ namespace {
 
 constexpr std::size_t most_remembered_folders = 50;
 
+Strings with_folders_of(Strings folders, std::string_view path) {
+    for (const auto& part : split(path, '/')) {
+        if (!part.empty() && folders.size() < most_remembered_folders) folders.push_back(part);
+    }
+    return folders;
+}
+
 }  // namespace
 
 bool WorkingFolder::is_there(const Path& folder) const {
@@ -79,10 +86,7 @@ void WorkingFolder::change_to(std::string_view name) {
                                    (other_clones_.empty() && matches_pattern("*path*to*", lower(name))))) {
         go_to_top();
     } else {
-        outside_ = outside;
-        for (const auto& part : split(name, '/')) {
-            if (!part.empty() && outside_.size() < most_remembered_folders) outside_.push_back(part);
-        }
+        outside_ = with_folders_of(outside, name);
     }
 }
 

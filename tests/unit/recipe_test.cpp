@@ -134,6 +134,11 @@ TEST_CASE("side matters are left out or optional") {
         CHECK(recipe_from(fmt::format("{}{}\n{}", start, heading, fenced("pip install b"))) == "install a");
     for (const char* lead : {"## Demo", "(Optional) Get b. It is fast:", "If you want plots:", "To run the demo:"})
         CHECK(recipe_from(fmt::format("{}{}\n{}", start, lead, fenced("pip install b"))) == "install a; install? b");
+    CHECK(recipe_from(start + "<details><summary>On a Mac</summary>\n\n#### Get b\n" + fenced("pip install b") +
+                      "</details>\n\nThen (on a Mac, be sure to wait):\n" + fenced("pip install c")) ==
+          "install a; install c");
+    CHECK(recipe_from(start + "## Use\n" + fenced("python fit.py") + "## Install b\n" + fenced("pip install b"),
+                      {{"fit.py", ""}}) == "install a; install? b");
     CHECK(recipe_from(fenced("pip install torch\ncargo build"), {{"Cargo.toml", ""}}) ==
           "install? torch; build cargo build");
 }
