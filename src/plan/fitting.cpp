@@ -114,6 +114,16 @@ bool Fitter::is_conda_program(const Statement& statement) const {
            row_listing(knowledge_.rows("packages", "conda_program"), statement.requirement.package) != nullptr;
 }
 
+std::string Fitter::package_behind(const std::string& module) const {
+    const auto& rows = knowledge_.rows("packages", "imported_package");
+    for (const auto& row : rows) {
+        if (row.has("module") && (module + ".").starts_with(row.text("module") + ".")) return row.texts("packages").front();
+    }
+    const std::string name = normal_name(before(module, "."));
+    const auto lists_it = [&](const Value& row) { return !row.has("module") && holds(row.texts("packages"), name); };
+    return std::ranges::any_of(rows, lists_it) ? name : "";
+}
+
 Strings Fitter::rivals_of(const std::string& package) const {
     const Value* row = row_listing(knowledge_.rows("packages", "same_files"), package);
     Strings rivals = row == nullptr ? Strings() : row->texts("packages");

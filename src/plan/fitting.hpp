@@ -22,6 +22,10 @@ public:
     bool is_replaced(const std::string& framework) const;
     // Whether only conda has it, and the project may miss it.
     bool is_conda_program(const Statement& statement) const;
+    // Whether the step for the framework has installed it.
+    bool is_chosen(const Requirement& asked) const { return chosen_for(asked.package) != nullptr; }
+    // Empty for a module that is not known.
+    std::string package_behind(const std::string& module) const;
     // The packages that would overwrite this one.
     Strings rivals_of(const std::string& package) const;
 

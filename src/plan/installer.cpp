@@ -84,16 +84,14 @@ Strings Installer::companion_options() {
 }
 
 Strings Installer::build_tools() const {
-    Strings tools;
-    const auto builds = [](const Wanted& wanted) { return wanted.instruction.compiles; };
-    const auto needs_pip = [&](const Wanted& wanted) { return needs_pip_for(wanted.instruction); };
-    const bool with_pip = std::ranges::any_of(all_, needs_pip);
-    if (decision_.compiles || !decision_.needs.compiled.empty()) tools = decision_.needs.build_tools;
-    if (with_pip && !is_too_old_for_uv()) tools.emplace_back("pip");
-    for (const char* tool : {"setuptools", "wheel"}) {
-        const bool is_named =
-            std::ranges::any_of(tools, [&](const std::string& one) { return leading_name(one) == tool; });
-        if (!is_named && (with_pip || std::ranges::any_of(all_, builds))) tools.emplace_back(tool);
+    Strings tools = decision_.compiles ? decision_.needs.build_tools : Strings();
+    for (const auto& wanted : all_) {
+        const bool with_pip = needs_pip_for(wanted.instruction);
+        if (with_pip && !is_too_old_for_uv()) add_once(tools, std::string("pip"));
+        for (const auto& tool : with_pip || !wanted.is_isolated ? wanted.build_requirements : Strings()) {
+            const auto is_it = [&](const std::string& one) { return one == tool || leading_name(one) == tool; };
+            if (std::ranges::none_of(tools, is_it)) tools.push_back(tool);
+        }
     }
     return tools;
 }
@@ -170,10 +168,19 @@ void Installer::compile_in(Step& step) const {
         step.words.insert(step.words.begin(), {tools_.conda, "run", "--prefix", "./" + at_.environment});
 }
 
+// PyPI has another build under the very same version, and would win.
+Step Installer::for_unmarked_build(const ChosenPackage& package) const {
+    Strings words = is_too_old_for_uv() ? Strings{at_.interpreter, "-m", "pip", "install", "--force-reinstall"}
+                                        : Strings{tools_.uv, "pip", "install", "--python", at_.environment, "--reinstall"};
+    append(words, {"--no-deps", "--no-index", "--find-links", page_of(package), package.requirement});
+    return {.title = fmt::format("Get {} for CUDA {}", package.name, decision_.cuda), .words = words, .needs_pip_settings = tools_.needs_pip_settings};
+}
+
 Steps Installer::for_frameworks() {
     Strings arguments;
     Strings names;
     bool is_dated = true;
+    Steps steps;
     for (const auto& package : decision_.needs.packages) {
         if (package.source != From::pip) continue;
         names.push_back(fmt::format("{} {}", package.name, package.version));
@@ -186,15 +193,14 @@ Steps Installer::for_frameworks() {
                               ? Strings{"--find-links", page_of(package)}
                               : Strings{"--extra-index-url", package.index, "--index-strategy", "unsafe-best-match"});
         is_dated = is_dated && has_pages;
+        if (has_pages && !contains(package.version, "+")) steps.push_back(for_unmarked_build(package));
     }
     const Strings tools = build_tools();
-    Steps steps;
     Strings all = kept_requirements();
     for (const auto& tool : tools) add_once(all, tool);
     append(all, arguments);
     if (!names.empty() || !tools.empty())
-        steps =
-            install(names.empty() ? "Install the tools for building" : "Install " + join(names, ", "), all, is_dated);
+        append(steps, install(names.empty() ? "Install the tools for building" : "Install " + join(names, ", "), all, is_dated));
     has_framework_ = true;
     return steps;
 }
@@ -208,11 +214,13 @@ Steps Installer::for_packages(const Wanted& wanted) {
         if (page != decision_.needs.wheel_pages.end() && !holds(arguments, page->second))
             append(arguments, {"--find-links", page->second});
         if (!holds(decision_.needs.compiled, name)) continue;
-        compiles = true;
-        if (!is_too_old_for_uv())
-            append(arguments, {"--no-build-isolation-package", name, "--reinstall-package", name});
         // With no toolkit it would silently be built for the CPU alone.
-        if (page != decision_.needs.wheel_pages.end() && !at_.has_toolkit) append(arguments, {"--only-binary", name});
+        if (page != decision_.needs.wheel_pages.end() && !at_.has_toolkit) {
+            append(arguments, {"--only-binary", name});
+            continue;
+        }
+        compiles = true;
+        if (!is_too_old_for_uv()) append(arguments, {"--no-build-isolation-package", name, "--reinstall-package", name});
     }
     // Such an index may have no dates, and pip takes the best release of all.
     if (wanted.has_other_index) append(arguments, {"--index-strategy", "unsafe-best-match"});
@@ -222,7 +230,8 @@ Steps Installer::for_packages(const Wanted& wanted) {
     return steps;
 }
 
-Steps Installer::for_local_package(const Instruction& package) {
+Steps Installer::for_local_package(const Wanted& wanted) {
+    const Instruction& package = wanted.instruction;
     const bool is_own = is_same_file(package.target, project_.folder);
     const std::string folder = is_own ? "." : "./" + project_.name_of_file(package.target);
     const std::string title =
@@ -239,7 +248,7 @@ Steps Installer::for_local_package(const Instruction& package) {
         } else {
             Strings arguments{"-r", folder + "/setup.py"};
             for (const auto& extra : package.extras) append(arguments, {"--extra", extra});
-            if (package.compiles) arguments.emplace_back("--no-build-isolation");
+            arguments.emplace_back("--no-build-isolation");
             steps = install(fmt::format("Install what {} needs", is_own ? "the project" : folder.substr(2)), arguments);
             if (package.compiles) compile_in(steps.back());
             step.words.emplace_back("--no-deps");
@@ -249,7 +258,7 @@ Steps Installer::for_local_package(const Instruction& package) {
         append(step.words, target);
         steps.push_back(step);
     } else {
-        if (package.compiles) target.emplace_back("--no-build-isolation");
+        if (!wanted.is_isolated) target.emplace_back("--no-build-isolation");
         steps = install(title, target);
     }
     if (package.compiles) compile_in(steps.back());
@@ -262,7 +271,7 @@ Steps Installer::for_local_package(const Instruction& package) {
 }
 
 Steps Installer::for_wanted(const Wanted& wanted) {
-    return wanted.instruction.kind == Instruction::Kind::local_package ? for_local_package(wanted.instruction)
+    return wanted.instruction.kind == Instruction::Kind::local_package ? for_local_package(wanted)
                                                                        : for_packages(wanted);
 }
 

@@ -40,7 +40,8 @@ private:
     Steps install(const std::string& title, const Strings& arguments, bool is_dated = true);
     void compile_in(Step& step) const;
     Steps for_packages(const Wanted& wanted);
-    Steps for_local_package(const Instruction& package);
+    Steps for_local_package(const Wanted& wanted);
+    Step for_unmarked_build(const ChosenPackage& package) const;
 
     const Knowledge& knowledge_;
     const Project& project_;

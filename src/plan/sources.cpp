@@ -169,18 +169,6 @@ private:
     std::optional<bool> asked_to_build_;
 };
 
-std::string package_behind(const Knowledge& knowledge, const Import& imported) {
-    const auto& rows = knowledge.rows("packages", "imported_package");
-    for (const auto& row : rows) {
-        if (row.has("module") && (imported.module + ".").starts_with(row.text("module") + "."))
-            return row.texts("packages").front();
-    }
-    const std::string name = normal_name(before(imported.module, "."));
-    const bool is_known = std::ranges::any_of(
-        rows, [&](const Value& row) { return !row.has("module") && holds(row.texts("packages"), name); });
-    return is_known ? name : "";
-}
-
 }  // namespace
 
 ToolFile file_for_own_tool(const Project& project, const Question& question, const Decision& decision) {
@@ -214,7 +202,7 @@ void gather_wanted(const Project& project, const Question& question, const Decis
     Gatherer(project, question, decision, own, list).gather();
 }
 
-Strings add_imported_packages(const Knowledge& knowledge, const Project& project, const Fitter& fitter,
+Strings add_imported_packages(const Project& project, const Fitter& fitter,
                               WantedList& list) {
     Strings named;
     for (const auto& wanted : list.all) {
@@ -230,7 +218,7 @@ Strings add_imported_packages(const Knowledge& knowledge, const Project& project
     Instruction missing{.kind = Does::packages};
     Strings names;
     for (const auto& imported : project.program.imports) {
-        const std::string package = package_behind(knowledge, imported);
+        const std::string package = fitter.package_behind(imported.module);
         const auto is_named = [&](const std::string& one) { return holds(named, one); };
         if (package.empty() || is_named(package) || std::ranges::any_of(fitter.rivals_of(package), is_named)) continue;
         if (names.empty()) std::tie(missing.file, missing.line) = std::tie(imported.file, imported.line);

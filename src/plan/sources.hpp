@@ -21,7 +21,7 @@ void gather_wanted(const Project& project, const Question& question, const Decis
                    WantedList& list);
 
 // The known packages that the main program imports, and that nothing installs. Returns a guess that says so, or none.
-Strings add_imported_packages(const Knowledge& knowledge, const Project& project, const Fitter& fitter,
+Strings add_imported_packages(const Project& project, const Fitter& fitter,
                               WantedList& list);
 
 }  // namespace cudaenv

@@ -1,6 +1,7 @@
 #include "plan/wanted.hpp"
 
 #include "platform/files.hpp"
+#include "project/imports.hpp"
 #include "project/search.hpp"
 #include "util/encoding.hpp"
 #include "util/secrets.hpp"
@@ -40,8 +41,7 @@ Instruction local_package_at(const Project& project, const Path& folder) {
                                                [&](const Path& submodule) { return is_within(folder, submodule); });
     return {.kind = Instruction::Kind::local_package,
             .target = folder,
-            .compiles =
-                is_absent || matches_any({"*import torch*", "*from torch*", "*import tensorflow*", "*nvcc*"}, script)};
+            .compiles = is_absent || !search_project(folder).cuda_source.empty() || matches_any({"*import torch*", "*from torch*", "*import tensorflow*", "*nvcc*"}, script)};
 }
 
 // Empty when it is left out, or is a local package.
@@ -132,7 +132,8 @@ void WantedList::add_file(const Path& file, const char* option, Wanted& wanted) 
 void WantedList::add_statement(const Statement& statement, Wanted& wanted) {
     const std::string& address = statement.requirement.address;
     if (statement.kind == Is::requirement) {
-        if (!take_requirement(statement, false, wanted).empty()) wanted.arguments.push_back(wanted.requirements.back());
+        if (fitter_.is_chosen(statement.requirement) || take_requirement(statement, false, wanted).empty()) return;
+        wanted.arguments.push_back(wanted.requirements.back());
     } else if (statement.kind == Is::include) {
         add_file(project_.folder / address, "-r", wanted);
     } else if (statement.kind == Is::index && fitter_.keeps_index(statement)) {
@@ -162,7 +163,30 @@ void WantedList::add(const Instruction& instruction) {
             return earlier.instruction.kind == instruction.kind &&
                    is_same_file(earlier.instruction.target, instruction.target);
         });
+    if (instruction.kind == Instruction::Kind::local_package) add_build_requirements(wanted);
     if (!is_again) all.push_back(std::move(wanted));
+}
+
+// uv fetches them itself for a package that lists them, unless it must be built against the environment's framework.
+void WantedList::add_build_requirements(Wanted& wanted) const {
+    const Path& folder = wanted.instruction.target;
+    Strings listed;
+    try {
+        const Value toml = parse_toml(bytes_within(project_, folder / "pyproject.toml").value_or(""), "", OtherScalars::ignored);
+        listed = toml["build-system"].texts("requires");
+        wanted.is_isolated = toml.has("build-system") && !wanted.instruction.compiles;
+    } catch (const Error&) {
+        // uv says what is wrong with it.
+        throw_if_interrupted();
+    }
+    append(listed, {"setuptools", "wheel"});
+    for (const auto& line : read_imports(decode_text(bytes_within(project_, folder / "setup.py").value_or(""))))
+        listed.push_back(fitter_.package_behind(line.import.module));
+    for (const auto& text : listed) {
+        const Statement statement = statement_from(text, 0);
+        const std::string fitted = statement.kind == Is::requirement ? fitter_.requirement_for(statement) : "";
+        if (!fitted.empty()) add_once(wanted.build_requirements, with_marker(fitted, statement));
+    }
 }
 
 void WantedList::add_lines(const Strings& lines, const Path& file, std::size_t line) {

@@ -25,6 +25,10 @@ struct Wanted {
     Strings requirements;  // all that those stand for
     Paths files;           // the project's, which they name
     bool has_other_index = false;
+
+    // For a local package.
+    Strings build_requirements;
+    bool is_isolated = false;  // it is built apart from the environment
 };
 
 // Collects what is to be installed, in order.
@@ -51,6 +55,7 @@ private:
     void copy_file(const Path& file, Copy& copy, Wanted& wanted);
     void copy_line(const NumberedLine& line, const Path& file, Copy& copy, Wanted& wanted);
     std::string take_requirement(const Statement& statement, bool is_editable, Wanted& wanted);
+    void add_build_requirements(Wanted& wanted) const;
     void finish(Wanted wanted);
 
     const Project& project_;

@@ -142,7 +142,7 @@ EnvironmentReport make_environment(const Context& context, const ProjectDecision
     StepRunner runner(context, decided.project.folder, plan.work_folder, reporter);
     const auto getting_uv = std::ranges::find(plan.steps, Step::Makes::uv, &Step::makes);
     const bool got_uv = getting_uv != plan.steps.end();
-    if (got_uv) runner.run(*getting_uv, plan.selection, "[0]");
+    if (got_uv) runner.run(*getting_uv, plan.selection, "[1/1]");
     if (got_uv || !plan.asked_index) {
         const Strings told = plan.notes;
         plan = steps_for(context, decided, patient_limit);

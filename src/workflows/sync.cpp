@@ -142,6 +142,7 @@ private:
         report_.pin = request.file;
         if (!verify_toolkit(request, makes)) return exit_status::failed;
         if (!makes) return leave_steps_to_user();
+        report_.verify.reset();
         report_.environment =
             make_environment(context_, decided_, request, report_.steps, options_.for_another_machine, reporter_);
         report_.verify = report_.environment->verify;
