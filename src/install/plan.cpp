@@ -39,6 +39,11 @@ std::string platform_of(const InstallRequest& request) {
     return named.empty() ? nvidia_platform(request.choice.toolkit.version) : named;
 }
 
+// Any toolkit that can build has all that the smallest profile holds.
+bool asks_only_to_build(const InstallRequest& request) {
+    return request.options.profile == "minimal" && request.options.components.empty() && !request.insists_on_source;
+}
+
 const Toolkit* installed_toolkit(const Context& context, const NvidiaSource& source, const InstallRequest& request,
                                  const Spec& spec) {
     if (request.options.is_for_elsewhere()) return nullptr;
@@ -49,6 +54,7 @@ const Toolkit* installed_toolkit(const Context& context, const NvidiaSource& sou
         if (request.wants_math_libraries && !state.found.math_libraries &&
             installed_components(context.store(), *toolkit).empty())
             break;
+        if (asks_only_to_build(request) && state.found.can_build()) return toolkit;
         // Components can be added only to cudaenv's own.
         if (!request.options.names_components() || !source.has_components(toolkit->version) ||
             !installed_components(context.store(), *toolkit).empty())
@@ -135,8 +141,9 @@ void plan_conda_toolkit(const Context& context, const NvidiaSource& source, Inst
         request.options.profile.clear();
         request.wants_compiler = request.wants_compiler && !request.settles_for_runtime;
     }
-    const bool takes_any =
-        !request.insists_on_source && request.options.profile.empty() && spec.kind != Spec::Kind::latest;
+    const bool takes_any = !request.insists_on_source &&
+                           (request.options.profile.empty() || asks_only_to_build(request)) &&
+                           spec.kind != Spec::Kind::latest;
     if (const Toolkit* installed = takes_any ? installed_toolkit(context, source, request, spec) : nullptr) {
         plan.cuda = installed->version;
         plan.registered = *installed;

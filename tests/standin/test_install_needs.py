@@ -50,6 +50,13 @@ def test_a_runtime_is_not_installed_beside_one_that_is_as_good(user, flags):
     assert calls(user) == "" and len(user.names()) == 1
 
 
+@pytest.mark.parametrize("source", ["conda", "nvidia"])
+def test_the_smallest_profile_is_not_installed_beside_a_toolkit_that_can_build(user, source):
+    toolkits.register(user, "12.4.131")
+    said = user.run("install", "12.4", "--profile", "minimal", env={"CUDAENV_SOURCE": source}).stderr
+    assert "installed already" in said and calls(user) == ""
+
+
 def test_a_cudnn_that_is_registered_is_not_fetched_with_the_toolkit(user):
     user.run("install", "12.9", "--cudnn", "8", "--accept-license")
     assert user.json("install", "12.4", "--cudnn", "8", "--dry-run")["cudnn"] is None
