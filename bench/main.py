@@ -9,6 +9,7 @@ import projects
 import prompts
 import python
 import reading
+import syncing
 import unpacking
 from measuring import CACHE
 from support.machine import Machine
@@ -21,6 +22,7 @@ GROUPS = {
     "reading": reading.measure,
     "projects": projects.measure,
     "python": python.measure,
+    "syncing": syncing.measure,
 }
 
 

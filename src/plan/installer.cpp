@@ -47,6 +47,20 @@ bool Installer::needs_pip_for(const Instruction& package) const {
            (is_too_old_for_uv() || (has_old_tools && has_script && (package.is_editable || package.compiles)));
 }
 
+Strings Installer::ceilings() const {
+    Strings all = decision_.needs.ceilings;
+    for (const auto& row : knowledge_.rows("packages", "neighbour_ceiling")) {
+        const auto& packages = decision_.needs.packages;
+        const auto framework = std::ranges::find(packages, row.text("framework"), &ChosenPackage::framework);
+        const auto names_it = [&](const Wanted& wanted) {
+            return std::ranges::count(wanted.requirements, leading_name(row.text("requirement")), leading_name) > 0;
+        };
+        if (framework != packages.end() && row_covers(row, Version::leading(framework->version)) && std::ranges::any_of(all_, names_it))
+            all.push_back(row.text("requirement"));
+    }
+    return all;
+}
+
 // Every step repeats these, so none can replace the chosen builds.
 Strings Installer::kept_requirements() const {
     Strings kept;
@@ -58,7 +72,7 @@ Strings Installer::kept_requirements() const {
         if (package.source != From::conda)
             kept.push_back(may_meet_other ? replace_all(package.requirement, "==", "===") : package.requirement);
     }
-    for (const auto& ceiling : decision_.needs.ceilings) {
+    for (const auto& ceiling : ceilings()) {
         const auto is_against = [&](const Wanted& wanted) {
             return std::ranges::any_of(wanted.requirements, [&](const std::string& text) {
                 return breaks_ceiling(statement_from(text, 0).requirement, ceiling);

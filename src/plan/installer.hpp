@@ -32,6 +32,7 @@ public:
 private:
     bool is_too_old_for_uv() const { return at_.python < Version{3, 6}; }
     bool needs_pip_for(const Instruction& package) const;
+    Strings ceilings() const;
     Strings kept_requirements() const;
     Strings companion_options();
     Strings build_tools() const;

@@ -66,6 +66,7 @@ bool show_install(const Context& context, const InstallPlan& plan, const Install
         reporter.warn_of_each(unapplied_patches(context, plan.cuda));
         return false;
     }
+    if (!plan.compiler_refusal.empty()) reporter.say(plan.compiler_refusal);
     show_plan(context, plan, reporter);
     reporter.warn_of_each(plan.warnings);
     if (!options.is_for_elsewhere()) check_free_space(context, plan, reporter);
