@@ -2,20 +2,17 @@
 
 #include "cli/output.hpp"
 #include "core/applied.hpp"
+#include "solve/release_dates.hpp"
+#include "solve/users_word.hpp"
 
 namespace cudaenv {
 namespace {
 
-std::optional<Statement> read_users_cuda(const Arguments& arguments) {
-    if (!arguments.has("--with")) return std::nullopt;
-    const std::string typed = arguments.get("--with");
-    const Version cuda = Version::parse(trim(after(replace_all(typed, "==", "="), "="))).value_or(Version()).first(2);
-    if (lower(trim(before(typed, "="))) != "cuda" || cuda.size() < 2)
-        throw usage_error(fmt::format("--with {} is not a CUDA with a major and a minor", typed),
-                          "write one such as --with cuda=12.4");
-    return Statement{.requirement = {.text = fmt::format("--with cuda={}", cuda),
-                                     .package = "cuda-version",
-                                     .range = whole_series(cuda)}};
+std::string read_as_of(const Arguments& arguments) {
+    const std::string day = lower(trim(arguments.get("--as-of")));
+    if (!arguments.has("--as-of") || day == "now" || is_day(day)) return day;
+    throw usage_error(fmt::format("--as-of {} is not a day", day),
+                      "write one such as --as-of 2023-10-17, or --as-of now");
 }
 
 std::string what_it_needs(const Decision& decision) {
@@ -36,7 +33,12 @@ std::vector<Option> deciding_options(const std::vector<Option>& more) {
     std::vector<Option> options{
         {"--build", "", "the project compiles CUDA code, whatever its files say"},
         {"--no-build", "", "it compiles none"},
-        {"--with", "cuda=VERSION", "this CUDA, whatever the files say; also for a release that cudaenv does not know"},
+        {.name = "--with",
+         .value = "NAME=VERSION",
+         .help = "this, whatever the files say: cuda=12.4, python=3.10, torch=2.7",
+         .repeats = true},
+        {"--for", "ENV", "plan for what this Python environment already holds", Option::Offer::folders},
+        {"--as-of", "DATE|now", "take loose dependencies as they were on that day; by default, the project's"},
         {.name = "--extra", .value = "NAME", .help = "count in one of the project's optional groups", .repeats = true}};
     append(options, machine_options(more));
     return options;
@@ -46,8 +48,18 @@ Question read_question(const Context& context, const Arguments& arguments) {
     if (arguments.has("--no-build")) refuse_options(arguments, {"--build"}, "--no-build");
     Question question{.extras = arguments.all("--extra"),
                       .platform = arguments.get("--platform"),
-                      .pin = read_users_cuda(arguments),
-                      .index = users_index(context)};
+                      .index = users_index(context),
+                      .as_of = read_as_of(arguments),
+                      .is_for_environment = arguments.has("--for")};
+    question = asked_with(context.knowledge(), question, arguments.all("--with"));
+    if (question.is_for_environment) {
+        question.environment = require_environment(context.surroundings().absolute(arguments.get("--for")));
+    } else if (question.platform.empty()) {
+        question.environment = active_environment(context.variables());
+    }
+    for (const auto& toolkit : context.catalog().toolkits) {
+        if (toolkit.can_build() && question.platform.empty()) add_once(question.registered, toolkit.version.first(2));
+    }
     if (const std::string mirror = context.variables().get("CUDAENV_TORCH_INDEX"); !mirror.empty())
         question.torch_index =
             contains(mirror, "://") ? mirror : context.surroundings().absolute(mirror).generic_string();

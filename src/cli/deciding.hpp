@@ -7,7 +7,7 @@ namespace cudaenv {
 
 // What `match` and `sync` share.
 
-// --build, --no-build, --with, --extra, --gpu and --driver, then `more`.
+// --build, --no-build, --with, --for, --as-of, --extra, --gpu and --driver, then `more`.
 std::vector<Option> deciding_options(const std::vector<Option>& more);
 Question read_question(const Context& context, const Arguments& arguments);
 

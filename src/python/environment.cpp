@@ -54,6 +54,12 @@ const System& Environment::system() const {
     return lower(name_of(site_packages.front().parent_path())) == "lib" ? windows_system : linux_system;
 }
 
+Version Environment::python_version() const {
+    const Version of_packages =
+        site_packages.empty() ? Version() : python_version_in(site_packages.front().parent_path());
+    return of_packages.size() == 2 ? of_packages : python_version_of(*this);
+}
+
 std::vector<Value> Environment::frameworks(const Knowledge& knowledge) const {
     std::vector<Value> rows = knowledge.rows("inspect", "python_package");
     // An uninstalled wheel can leave its empty folders.

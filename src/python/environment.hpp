@@ -15,6 +15,8 @@ struct Environment {
     const System& system() const;
     // The rows of python_package that are installed.
     std::vector<Value> frameworks(const Knowledge& knowledge) const;
+    // Such as 3.11; it has fewer fields when its files do not tell.
+    Version python_version() const;
     // Empty when pip has no record of that package.
     Version version_of(const std::string& package) const { return Version::leading(whole_version_of(package)); }
     // The same with its build, such as 2.4.0+cu121.

@@ -63,21 +63,17 @@ MakersWheels makers_wheels(const Knowledge& knowledge, const Requirement& asked,
     return {.page = replace_all(page, "{torch_series}", build.version.first(2).text()), .serves_pip = true};
 }
 
-std::vector<Condition> builds_with_wheels(const Knowledge& knowledge, const Requirement& asked, const std::string& day,
-                                          const Question& question) {
-    std::vector<Condition> wanted;
+std::optional<VersionRange> releases_with_wheels(const Knowledge& knowledge, const Requirement& asked,
+                                                 const std::string& day, const Question& question) {
+    std::optional<VersionRange> all;
     for (const Value* row : wheel_rows(knowledge, asked, question)) {
         if (!day.empty() && !asked.range.has_ceiling() && row->text_or("date") > day) continue;
         const VersionRange releases = between(version_in(*row, "from"), version_in(*row, "to"));
-        if (wanted.empty()) {
-            wanted = {{.range = releases}, {.range = builds_in(*row), .on = Condition::On::build}};
-        } else if (wheel_maker(knowledge, asked)->flag("find_links")) {
-            // Else pip takes the newest release, and only that one's wheels help.
-            wanted[0].range = wanted[0].range.or_else(releases);
-            wanted[1].range = wanted[1].range.or_else(builds_in(*row));
-        }
+        // With no page to choose from, pip takes the newest release, and only that one's wheels help.
+        if (!wheel_maker(knowledge, asked)->flag("find_links")) return releases;
+        all = all ? all->or_else(releases) : releases;
     }
-    return wanted;
+    return all;
 }
 
 }  // namespace cudaenv

@@ -17,8 +17,8 @@ struct MakersWheels {
 MakersWheels makers_wheels(const Knowledge& knowledge, const Requirement& asked, const Candidate& build,
                            const Question& question);
 
-// The releases and the builds of PyTorch that spare the compiling. Empty when none is known.
-std::vector<Condition> builds_with_wheels(const Knowledge& knowledge, const Requirement& asked, const std::string& day,
-                                          const Question& question);
+// The releases of PyTorch that spare the compiling, if any is known.
+std::optional<VersionRange> releases_with_wheels(const Knowledge& knowledge, const Requirement& asked,
+                                                 const std::string& day, const Question& question);
 
 }  // namespace cudaenv

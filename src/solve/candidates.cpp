@@ -1,9 +1,11 @@
 #include "solve/candidates.hpp"
 
+#include "knowledge/hardware.hpp"
 #include "knowledge/releases.hpp"
 #include "machine/fit.hpp"
 #include "solve/dependents.hpp"
 #include "solve/named_releases.hpp"
+#include "solve/release_dates.hpp"
 
 namespace cudaenv {
 namespace {
@@ -115,6 +117,29 @@ private:
             }
             refuse_too_many(package.candidates.size(), package.name);
         }
+        if (demands_.as_of.empty()) return;
+        const ReleaseDates dates(knowledge_, package.name);
+        std::ranges::stable_sort(package.candidates.begin() + 1, package.candidates.end(), {},
+                                 [&](const Candidate& one) { return dates.distance(one.version, demands_.as_of); });
+    }
+
+    // Another maker's build is then the only one, and its row has all the facts.
+    void add_other_build(PackageOptions package, const Value& row) {
+        Candidate& build = package.candidates.emplace_back(Candidate{.version = version_in(row, "release"),
+                                                                     .row = &row,
+                                                                     .cuda = version_in(row, "cuda"),
+                                                                     .is_plain = true,
+                                                                     .brings_own_cuda = true});
+        build.needs = {
+            {cuda_package, whole_series(build.cuda), {Authority::install_file, Rank::Topic::one_cuda_for_wheels}},
+            {python_package, whole_series(version_in(row, "python"))}};
+        if (demands_.compiles) build.needs.push_back({cuda_package, whole_series(build.cuda.first(1))});
+        if (!holds(rows("other_build", package.name), &row))
+            build.misfits.push_back({"system",
+                                     {fmt::format("{} has no wheel for {} on {}", row.text("title"),
+                                                  question_.system().title, processor_of(question_.platform))}});
+        add_hardware_misfits(package, {.gpus = {&row}}, build);
+        packages_.push_back(std::move(package));
     }
 
     void add_framework(const Value& framework, bool is_first) {
@@ -130,6 +155,11 @@ private:
         }
         if (surest == nullptr) return;
         package.named_by = surest->statement;
+        package.is_held = std::ranges::any_of(demands_.constraints, [&](const Constraint& line) {
+            return line.framework == &framework && line.from == Constraint::From::environment && line.is_hard;
+        });
+        if (const Value* other = find_other_build(knowledge_, package.named_by.requirement.package))
+            return add_other_build(std::move(package), *other);
         const FrameworkTables tables{rows("framework_build", package.name),
                                      rows("framework_python", package.name),
                                      rows("framework_note", package.name),
@@ -223,8 +253,16 @@ private:
         }
     }
 
+    // For a driver that cannot translate its PTX or, where the machine is not known, for most machines.
+    bool is_too_recent(const Version& cuda) const {
+        constexpr std::uint32_t usual_major = 12;
+        const Driver& driver = question_.driver;
+        if (!driver.ceiling.empty()) return cuda > driver.ceiling;
+        return driver.gpus.empty() && driver.version.empty() && cuda[0] > usual_major;
+    }
+
     // The newest first. But code that asks for a least CUDA was written for that major, and a later one may have
-    // dropped what it uses.
+    // dropped what it uses. With no framework to go by, one that is registered saves a download.
     void add_cuda() {
         auto all = known_series(knowledge_);
         const bool has_floor = std::ranges::any_of(demands_.constraints, [&](const Constraint& line) {
@@ -235,7 +273,12 @@ private:
             for (const auto& candidate : package.candidates) add_once(all, first_known({candidate.cuda, all.front()}));
         }
         std::ranges::sort(all, std::greater());
-        if (has_floor) std::ranges::stable_sort(all, {}, [](const Version& series) { return series[0]; });
+        std::ranges::stable_sort(all, {}, [&](const Version& series) {
+            const auto major = has_floor ? series[0] : 0;
+            if (!packages_.empty() || !demands_.compiles) return std::tuple(false, false, major, false);
+            return std::tuple(!builds_for_each_gpu(knowledge_, series, question_.driver),
+                              !holds(question_.registered, series), major, is_too_recent(series));
+        });
         PackageOptions& cuda =
             packages_.emplace_back(PackageOptions{.name = cuda_package, .candidates = {{}}, .is_series = true});
         for (const auto& series : all) {
@@ -293,6 +336,13 @@ CandidateSet PackageOptions::meeting(const Condition& condition) const {
     CandidateSet set;
     for (std::size_t at = 0; at < candidates.size(); ++at) set[at] = meets(candidates[at], condition);
     return set;
+}
+
+bool builds_for_each_gpu(const Knowledge& knowledge, const Version& cuda, const Driver& driver) {
+    return std::ranges::all_of(driver.gpus, [&](const Gpu& gpu) {
+        const auto known = find_architecture(knowledge, gpu.capability);
+        return !known || cuda.within(known->first_toolkit, known->last_toolkit);
+    });
 }
 
 std::vector<PackageOptions> packages_for(const Knowledge& knowledge, const Demands& demands, const Question& question) {

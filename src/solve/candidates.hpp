@@ -38,6 +38,7 @@ struct PackageOptions {
     const Value* framework = nullptr;   // if it is one
     Statement named_by;                 // the line that most surely asks for it
     bool names_build = false;
+    bool is_held = false;    // the environment that is planned for has it already
     bool is_series = false;  // a candidate stands for all the releases that start with it
 
     bool is_dependent() const { return framework == nullptr && !named_by.requirement.package.empty(); }
@@ -48,6 +49,9 @@ struct PackageOptions {
         return candidate.version[0] == last_release ? name : name + " " + release_text(candidate.version);
     }
 };
+
+// Whether its nvcc knows each GPU's own number, which build tools ask the GPU for.
+bool builds_for_each_gpu(const Knowledge& knowledge, const Version& cuda, const Driver& driver);
 
 // All that the constraints bear on, in the order in which they get their best candidate: those that need a framework,
 // the frameworks, CUDA, cuDNN, Python and the machine.

@@ -61,6 +61,18 @@ Error unknown_release(const Knowledge& knowledge, const PackageOptions& package,
                  {conflict.line->on == Condition::On::build ? known : "it knows " + known});
 }
 
+std::string advice_for(const std::vector<const Constraint*>& lines) {
+    const auto has_one_from = [&](Constraint::From from) {
+        return std::ranges::count(lines, from, &Constraint::from) > 0;
+    };
+    if (has_one_from(Constraint::From::environment))
+        return "plan for another environment, or for a new one with no --for; or overrule the project's line with "
+               "--with";
+    if (has_one_from(Constraint::From::user))
+        return "give --with another version, or add a --with for the other of them";
+    return "change one of them, or give each an environment of its own";
+}
+
 }  // namespace
 
 Conflict::Conflict(Resolution& resolution, std::size_t unmet)
@@ -68,7 +80,7 @@ Conflict::Conflict(Resolution& resolution, std::size_t unmet)
     for (const auto rule : rules) {
         const auto& reason = resolution.reasons[rule];
         if (reason.line != nullptr) add_once(rivals, reason.line);
-        is_with_machine = is_with_machine || reason.rank.authority == Authority::machine;
+        is_with_machine = is_with_machine || reason.rank.authority >= Authority::machine;
     }
     rules.push_back(unmet);
 }
@@ -83,6 +95,7 @@ bool Conflict::is_unknown() const {
 
 const Constraint* Conflict::overruled_by(bool is_folder) const {
     const auto found = std::ranges::find_if(rivals, [&](const Constraint* rival) {
+        if (rival->from == Constraint::From::user || rival->from == Constraint::From::environment) return false;
         const bool is_same_package =
             line->framework != nullptr ? rival->framework == line->framework : rival->package == line->package;
         // pip replaces what conda installed, a build that is named outranks an index, a setup.py has branches, and jax
@@ -135,7 +148,7 @@ Error Conflict::error(const Knowledge& knowledge, const Project& project, const 
     return Error(
         fmt::format("no one release of {} serves {}{}", resolution.packages[static_cast<std::size_t>(contested)].name,
                     texts.size() == 2 ? "both " : "", join(texts, " and ")),
-        {by_hand("change one of them, or give each an environment of its own")}, facts);
+        {by_hand(advice_for(lines))}, facts);
 }
 
 }  // namespace cudaenv

@@ -3,8 +3,10 @@
 #include "project/marker.hpp"
 #include "solve/built_wheels.hpp"
 #include "solve/frameworks.hpp"
-
-#include <set>
+#include "solve/frameworks_in_use.hpp"
+#include "solve/held.hpp"
+#include "solve/open_choices.hpp"
+#include "solve/users_word.hpp"
 
 namespace cudaenv {
 namespace {
@@ -33,6 +35,17 @@ Authority authority_of(const Statement& statement, FileKind kind, bool is_option
     return statement.kind == Statement::Kind::replacement ? Authority::pin : Authority::install_file;
 }
 
+// Leaves what it says of CUDA itself.
+void drop_python_side(const Statement& statement, Meaning& meaning) {
+    std::erase_if(meaning.constraints, [&](const Constraint& line) {
+        return line.framework != nullptr || line.package == python_package ||
+               (statement.kind == Statement::Kind::requirement && !statement.from_conda);
+    });
+    meaning = {.constraints = meaning.constraints,
+               .compiles = meaning.compiles && statement.kind == Statement::Kind::compiles,
+               .is_unknown_image = meaning.is_unknown_image};
+}
+
 // Gathers what the statements mean, of those that are for this system and these groups.
 class Collector {
 public:
@@ -43,7 +56,8 @@ public:
         found_.clear();
         for_cpu_.clear();
         for (const auto& statement : file.statements) {
-            const bool is_optional = !statement.group.empty() && !holds(demands_.groups, statement.group);
+            const bool is_optional = !statement.group.empty() && !holds(demands_.groups, statement.group) &&
+                                     !is_extra_of_recipe(statement, file);
             if (is_optional && (!question_.extras.empty() || is_for_elsewhere(statement.group, question_))) continue;
             read(statement, file, is_optional);
         }
@@ -66,17 +80,15 @@ public:
         }
     }
 
-    std::set<const Value*> asked_for_cpu;  // by a file that installs the project
+    Frameworks asked_for_cpu;  // by a file that installs the project
+    Frameworks named_for_cpu;  // the same, or by a package that is only for the CPU
     Strings optional_packages;
 
 private:
     void read(const Statement& statement, const ProjectFile& file, bool is_optional) {
-        const bool is_conda_file = std::ranges::any_of(project_.recipe, [&](const Instruction& step) {
-            return step.kind == Instruction::Kind::conda_file && step.target == statement.file;
-        });
-        const Authority authority =
-            authority_of(statement, is_conda_file ? FileKind::environment : file.kind, is_optional);
+        const Authority authority = authority_of(statement, file.kind, is_optional);
         Meaning meaning = meaning_of(knowledge_, statement, file, authority);
+        if (!meaning.empty() && is_for_helper_script(file)) drop_python_side(statement, meaning);
         if (meaning.empty()) return;
         bytes_ += (meaning.constraints.size() + 1) * (sizeof(Constraint) + weight_of(statement));
         if (bytes_ > most_constraint_bytes || demands_.constraints.size() + found_.size() > most_constraints)
@@ -87,18 +99,16 @@ private:
         if (!pythons) return;
         for (auto& constraint : meaning.constraints) {
             constraint.pythons = *pythons;
+            constraint.statement.from_conda = constraint.statement.from_conda && is_conda_used();
             found_.push_back(std::move(constraint));
         }
         if (meaning.is_unclear && meaning.constraints.empty()) demands_.unclear.push_back(statement);
         if (meaning.is_unknown_image) demands_.unknown_images.push_back(statement);
         if (meaning.has_ceiling && pythons->clauses.empty()) demands_.with_ceilings.push_back(statement);
-        if (meaning.compiles && !is_optional) demands_.compiled.push_back(statement);
-        if (meaning.may_call_nvcc && !is_optional) demands_.nvcc_callers.push_back(statement);
-        if (meaning.is_extension && !is_optional && has_compiled_code(knowledge_, statement.requirement, demands_.day))
-            demands_.extensions.push_back(statement);
-        if (meaning.brings_nvcc && !is_optional) demands_.own_nvcc.push_back(statement);
+        if (!is_optional && !is_in_optional_step(statement, file)) add_building(statement, meaning);
         if (is_optional) add_once(optional_packages, statement.requirement.package);
         if (meaning.cpu_build_of == nullptr) return;
+        if (authority == Authority::install_file) named_for_cpu.insert(meaning.cpu_build_of);
         if (authority == Authority::install_file && file.kind != FileKind::lock)
             demands_.cpu_builds.push_back(statement);
         // A CPU index or build holds for the whole file, unlike a package that is only for the CPU. A README gives
@@ -107,6 +117,48 @@ private:
             matches_any(meaning.cpu_build_of->texts("cpu_packages"), statement.requirement.package);
         if (!is_own_package && file.kind != FileKind::instructions)
             for_cpu_.emplace(meaning.cpu_build_of, statement.group);
+    }
+
+    void add_building(const Statement& statement, const Meaning& meaning) {
+        if (meaning.compiles) demands_.compiled.push_back(statement);
+        if (meaning.may_call_nvcc) demands_.nvcc_callers.push_back(statement);
+        if (meaning.is_extension && has_compiled_code(knowledge_, statement.requirement, demands_.day))
+            demands_.extensions.push_back(statement);
+        if (meaning.brings_nvcc && is_conda_used()) demands_.own_nvcc.push_back(statement);
+    }
+
+    // conda would install what the file says, and not what the user or the environment does.
+    bool is_conda_used() const { return question_.with.empty() && !question_.is_for_environment; }
+
+    // Where the other language has no CUDA code, the project's main requirements are all that uses the GPU.
+    bool is_for_helper_script(const ProjectFile& file) const {
+        if (project_.program.is_python) return false;
+        const bool is_main = file.group.empty() && file.path.parent_path() == project_.folder && !has_cuda_code_;
+        return file.kind >= FileKind::image || (file.kind == FileKind::requirements && !is_main);
+    }
+
+    // Such as `pip install .[train]`. Among groups for several CUDAs the GPU chooses.
+    bool is_extra_of_recipe(const Statement& statement, const ProjectFile& file) const {
+        return file.kind == FileKind::package && question_.extras.empty() && cuda_in(statement.group).empty() &&
+               std::ranges::any_of(project_.recipe,
+                                   [&](const Instruction& step) {
+                                       return !step.is_optional && step.target == file.path.parent_path() &&
+                                              holds(step.extras, statement.group);
+                                   }) &&
+               !is_for_elsewhere(statement.group, question_);
+    }
+
+    bool is_in_optional_step(const Statement& statement, const ProjectFile& file) const {
+        return file.kind == FileKind::instructions &&
+               std::ranges::any_of(project_.recipe, [&](const Instruction& step) {
+                   return step.is_optional && std::ranges::any_of(step.statements, [&](const Statement& one) {
+                              if (one.kind == Statement::Kind::include)
+                                  return one.requirement.address == project_.name_of_file(statement.file);
+                              return step.file == statement.file &&
+                                     one.requirement.text == statement.requirement.text &&
+                                     (one.line == statement.line || step.line == statement.line);
+                          });
+               });
     }
 
     // None when its marker never holds here.
@@ -160,38 +212,22 @@ private:
     const Project& project_;
     const Question& question_;
     Demands& demands_;
+    bool has_cuda_code_ = std::ranges::any_of(project_.files, [](const ProjectFile& file) {
+        return std::ranges::count(file.statements, Statement::Kind::compiles, &Statement::kind) > 0;
+    });
     Constraints found_;
     std::set<std::pair<const Value*, std::string>> for_cpu_;  // by framework and group
     std::size_t bytes_ = 0;
 };
 
-// A framework that is only implied counts when none is named, and then only from the best file that has one.
-std::set<const Value*> frameworks_in_use(const Constraints& constraints) {
-    std::set<const Value*> used;
-    const auto best = std::ranges::max_element(constraints, {}, &Constraint::use);
-    for (const auto& constraint : constraints) {
-        if (constraint.use == Constraint::Use::not_shown) continue;
-        const bool is_as_good =
-            constraint.use == best->use && (best->use == Constraint::Use::named || constraint.file == best->file);
-        // Many projects leave such a framework out of their files, since it must be installed in a way of its own.
-        const bool is_installed_apart =
-            constraint.use == Constraint::Use::implied && constraint.rank.authority != Authority::optional_group &&
-            constraint.file->kind != FileKind::lock && constraint.statement.kind != Statement::Kind::constraint &&
-            constraint.rank.authority != Authority::pin &&
-            asks_for_own_cuda(*constraint.framework, constraint.statement.requirement);
-        if (is_as_good || is_installed_apart) used.insert(constraint.framework);
-    }
-    return used;
-}
-
 }  // namespace
 
 Demands constrain(const Knowledge& knowledge, const Project& project, const Question& question, const Strings& groups) {
-    static const ProjectFile pin_file{.kind = FileKind::lock};
     Demands demands{.groups = groups};
     if (question.as_of != "now") demands.day = question.as_of.empty() ? project.date : question.as_of;
+    demands.as_of = demands.day;
     Constraints& constraints = demands.constraints;
-    if (question.pin) constraints = meaning_of(knowledge, *question.pin, pin_file, Authority::pin).constraints;
+    if (question.pin) constraints = meaning_of(knowledge, *question.pin, no_file(), Authority::pin).constraints;
     Collector collector(knowledge, project, question, demands);
     for (const auto& file : project.files) collector.read(file);
     // A lock does not say which of its packages are for an optional group, or for the CPU.
@@ -213,21 +249,14 @@ Demands constrain(const Knowledge& knowledge, const Project& project, const Ques
     }
     demands.compiles = question.compiles.value_or(!demands.compiled.empty());
 
-    const auto used = frameworks_in_use(constraints);
-    const auto is_used = [&](const Constraint& one) {
-        return one.framework == nullptr || used.contains(one.framework);
-    };
-    // A sentence says what its author had. That matters only where a later release may not do.
-    const bool needs_prose = demands.compiles || std::ranges::none_of(constraints, [&](const Constraint& one) {
-                                 return (used.contains(one.framework) || one.package == cuda_package) &&
-                                        one.needs_package && one.rank.authority != Authority::prose &&
-                                        one.rank.authority != Authority::pin;
-                             });
-    std::erase_if(constraints, [&](const Constraint& one) {
-        const bool is_idle = one.rank.authority == Authority::prose && !needs_prose && one.package != python_package &&
-                             (one.framework == nullptr || !one.framework->has("rewritten_in"));
-        return is_idle || !is_used(one);
-    });
+    keep_frameworks_in_use(knowledge, project, question, collector.named_for_cpu, demands);
+    weigh_prose(knowledge, demands);
+    if (!question.as_of.empty()) demands.as_of = demands.day;
+    if (!question.with.empty() || question.is_for_environment) keep_frameworks_asked_for(demands);
+    add_users_word(knowledge, question, demands);
+    add_environment(knowledge, project, question, demands);
+    ask_for_any_cuda(knowledge, demands);
+    wish_for_built_wheels(knowledge, question, demands);
     std::ranges::stable_sort(constraints, {}, &Constraint::rank);
     return demands;
 }

@@ -37,7 +37,10 @@ struct Demands {
     Statements own_nvcc;       // packages of conda's that bring it
     std::string day;           // of the project; empty when the newest releases will do
     Statements with_ceilings;  // lines on packages whose later releases break some framework
-    Statements cpu_builds;     // of the files that install it
+    std::string as_of;         // the day to which an open framework's release should be nearest; likewise
+    Strings idle;              // packages of frameworks that are not to be installed
+    Strings notes;
+    Statements cpu_builds;  // of the files that install it
     Statements unclear;
     Statements unknown_images;
 };

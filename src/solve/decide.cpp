@@ -1,72 +1,8 @@
 #include "solve/decide.hpp"
 
-#include "solve/breaking_pins.hpp"
-#include "solve/frameworks.hpp"
-#include "solve/python_needs.hpp"
-#include "solve/report.hpp"
-#include "solve/review.hpp"
-#include "solve/unknown_releases.hpp"
+#include "solve/way_out.hpp"
 
 namespace cudaenv {
-namespace {
-
-// Those of the project's lines whose chosen release calls nvcc while it runs.
-Statements chosen_nvcc_callers(const Knowledge& knowledge, const Resolution& resolution) {
-    Statements callers = resolution.demands.nvcc_callers;
-    std::erase_if(callers, [&](const Statement& statement) {
-        const std::string& name = statement.requirement.package;
-        const std::size_t package = resolution.index_of(name);
-        const bool is_resolved = package < resolution.packages.size();
-        const Version release = is_resolved ? resolution.in(resolution.answer(), package).version : Version();
-        return std::ranges::none_of(knowledge.rows("packages", "calls_nvcc"), [&](const Value& row) {
-            return row.text("package") == name && (!is_resolved || (!release.empty() && covers_release(row, release)));
-        });
-    });
-    return callers;
-}
-
-// The answer for one choice of optional groups.
-struct Attempt {
-    Learned learned;  // the resolution points into its rows
-    Resolution resolution;
-    Statements nvcc_callers;
-};
-
-Attempt attempt(const Knowledge& tables, Demands demands, const Question& question) {
-    Learned learned = learn_unknown_releases(tables, demands, question);
-    const Knowledge& knowledge = learned.knowledge ? *learned.knowledge : tables;
-    Resolution resolution(knowledge, std::move(demands), question);
-    const Statements callers =
-        question.compiles.value_or(true) ? chosen_nvcc_callers(knowledge, resolution) : Statements();
-    const Statements unbuilt =
-        question.compiles.value_or(true) ? extensions_without_wheels(knowledge, resolution, question) : Statements();
-    if ((!callers.empty() || !unbuilt.empty()) && !resolution.demands.compiles) {
-        Demands with_toolkit = resolution.demands;
-        append(with_toolkit.compiled, unbuilt);
-        with_toolkit.compiles = true;
-        resolution = Resolution(knowledge, std::move(with_toolkit), question);
-    }
-    return {std::move(learned), std::move(resolution), callers};
-}
-
-Attempt resolve_best_groups(const Knowledge& knowledge, const Project& project, const Question& question) {
-    const auto merit = [](const Resolution& made) {
-        const auto losses = std::ranges::count_if(made.outcome.unmet, [&](std::size_t rule) {
-            const Resolution::Reason& reason = made.reasons[rule];
-            return reason.line != nullptr && !reason.is_fallback && reason.rank.authority == Authority::install_file;
-        });
-        const Version cuda = made.in(made.answer(), cuda_package).version;
-        return std::tuple(!cuda.empty(), -made.badness(made.answer()), -losses, cuda);
-    };
-    std::optional<Attempt> best;
-    for (const auto& groups : groups_to_try(project, question)) {
-        Attempt made = attempt(knowledge, constrain(knowledge, project, question, groups), question);
-        if (!best || merit(made.resolution) > merit(best->resolution)) best = std::move(made);
-    }
-    return std::move(best).value();
-}
-
-}  // namespace
 
 Choice Decision::pin(const Knowledge& knowledge) const {
     Choice choice;
@@ -82,22 +18,9 @@ Choice Decision::pin(const Knowledge& knowledge) const {
 }
 
 Decision decide(const Knowledge& tables, const Project& project, const Question& question) {
-    auto [learned, resolution, nvcc_callers] = resolve_best_groups(tables, project, question);
-    const Knowledge& knowledge = learned.knowledge ? *learned.knowledge : tables;
-    Decision decision = report_answer(knowledge, project, resolution, question);
-    try {
-        review_decision(knowledge, project, question, resolution, nvcc_callers, decision);
-    } catch (const Error& error) {
-        Problem problem = error.problem();
-        append(problem.facts, learned.notes);
-        append(problem.facts, learned.failures);
-        throw Error(problem, error.status());
-    }
-    if (!decision.cuda.empty()) append(decision.problems, breaking_pins(knowledge, project, resolution, question));
-    append(decision.match.notes, learned.notes);
-    append(decision.match.notes, learned.failures);
-    append(decision.match.guesses, learned.guesses);
-    return decision;
+    Attempt made = attempt_answer(tables, project, question);
+    add_way_out(tables, project, question, made);
+    return std::move(made.decision);
 }
 
 }  // namespace cudaenv

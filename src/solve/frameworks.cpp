@@ -22,6 +22,13 @@ const Value* framework_named(const Knowledge& knowledge, const std::string& name
     return nullptr;
 }
 
+const Value* find_other_build(const Knowledge& knowledge, const std::string& package) {
+    for (const auto& row : knowledge.rows("frameworks", "other_build")) {
+        if (row.text("package") == package) return &row;
+    }
+    return nullptr;
+}
+
 std::string known_packages(const Knowledge& knowledge) {
     return "it knows " + join(knowledge.texts("frameworks", "framework", "packages"), ", ") +
            "; for anything else, `cudaenv inspect` reads the files";

@@ -18,6 +18,8 @@ const Value* row_listing(const std::vector<Value>& rows, const std::string& name
 // Its row of [[framework]]; null for any other package.
 const Value* find_framework(const Knowledge& knowledge, const std::string& package);
 const Value* framework_named(const Knowledge& knowledge, const std::string& name);
+// Its row of other_build; null for any other package.
+const Value* find_other_build(const Knowledge& knowledge, const std::string& package);
 // A line for an error, which names them.
 std::string known_packages(const Knowledge& knowledge);
 // As Python's markers name it on Linux. An empty platform is this machine's.

@@ -285,6 +285,30 @@ private:
 
 }  // namespace
 
+const ProjectFile& no_file() {
+    static const ProjectFile file{.kind = FileKind::lock};
+    return file;
+}
+
+Constraint any_release_for(Constraint line) {
+    line.range = line.statement.requirement.range = {};
+    line.statement.from_conda = false;
+    line.from = Constraint::From::inference;
+    return line;
+}
+
+Constraint line_on_framework(const Value& framework, VersionRange range, Authority authority, Statement statement) {
+    Constraint line;
+    line.package = framework.text("name");
+    line.range = std::move(range);
+    line.rank = {authority};
+    line.framework = &framework;
+    line.statement = std::move(statement);
+    line.file = &no_file();
+    line.from = Constraint::From::inference;
+    return line;
+}
+
 Meaning meaning_of(const Knowledge& knowledge, const Statement& statement, const ProjectFile& file,
                    Authority authority) {
     throw_if_interrupted();

@@ -15,12 +15,14 @@ enum class Authority {
     pin,   // or another line whose job is to overrule
     install_file,
     optional_group,
+    active_environment,
     image_command,
     readme_command,
     base_image,
     assumption,
     prose,
-    machine
+    machine,
+    wish  // it only saves time
 };
 
 // The one order of priority: by authority, and within one by what the line is about.
@@ -57,6 +59,13 @@ struct Constraint : Condition {
     Statement statement;
     const ProjectFile* file = nullptr;
 
+    enum class From { project, user, environment, inference };
+    From from = From::project;
+    std::string why;          // for the user, when a line that is not the project's changes the answer
+    std::string yields_to;    // the user's word, which holds where the two conflict
+    bool is_example = false;  // the project allows other releases, if this one cannot run
+
+    bool is_on_dependent() const { return framework != nullptr && package != framework->text("name"); }
     bool has_marker() const { return !pythons.clauses.empty(); }
 };
 using Constraints = std::vector<Constraint>;
@@ -78,6 +87,13 @@ struct Meaning {
                !may_call_nvcc && !is_extension && !brings_nvcc && !has_ceiling;
     }
 };
+// Where a statement stands that is in none of the project's files.
+const ProjectFile& no_file();
+// Asks for any release of the package, as pip would install it.
+Constraint any_release_for(Constraint line);
+// A line on a framework that cudaenv adds.
+Constraint line_on_framework(const Value& framework, VersionRange range, Authority authority, Statement statement);
+
 Meaning meaning_of(const Knowledge& knowledge, const Statement& statement, const ProjectFile& file,
                    Authority authority);
 

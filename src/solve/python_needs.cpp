@@ -2,7 +2,7 @@
 
 #include "knowledge/hardware.hpp"
 #include "solve/built_wheels.hpp"
-#include "solve/release_dates.hpp"
+#include "solve/frameworks.hpp"
 #include "solve/wheels.hpp"
 
 namespace cudaenv {
@@ -86,6 +86,7 @@ Statements extensions_without_wheels(const Knowledge& knowledge, const Resolutio
 void add_python_needs(const Knowledge& knowledge, const Resolution& resolution, const Question& question,
                       Decision& decision) {
     PythonNeeds& needs = decision.needs;
+    needs.idle = resolution.demands.idle;
     Strings ceilings_to_build;
     for (const auto framework : resolution.frameworks(resolution.answer())) {
         Wheels wheels = wheels_for(knowledge, resolution, question, resolution.answer(), framework);
@@ -95,11 +96,7 @@ void add_python_needs(const Knowledge& knowledge, const Resolution& resolution, 
         append(needs.if_needed, wheels.if_needed);
         for (const auto& ceiling : wheels.ceilings) add_once(needs.ceilings, ceiling);
         append(ceilings_to_build, wheels.ceilings_to_build);
-        const Candidate& build = resolution.in(resolution.answer(), framework);
-        const ReleaseDates dates(knowledge, resolution.packages[framework].name);
-        // The tables have no day for a release that is newer than all of theirs.
-        if (!dates.of_newest(between(build.version, {})).empty())
-            needs.released = std::max(needs.released, dates.about(build.version));
+        needs.released = std::max(needs.released, wheels.released);
     }
     add_extensions(knowledge, resolution, question, decision);
     decision.architectures = architectures_to_build(knowledge, resolution, question, decision.cuda);

@@ -16,8 +16,9 @@ std::string day_as_written(const Knowledge& knowledge, const Resolution& resolut
     const ReleaseDates dates(knowledge, package.name);
     std::string day = dates.about(chosen.version);
     for (const auto& line : resolution.demands.constraints) {
-        if (line.package != package.name || line.on != Condition::On::release || line.statement.file.empty() ||
-            line.statement.requirement.range.clauses.empty() || line.rank.authority == Authority::optional_group)
+        if (line.package != package.name || line.on != Condition::On::release ||
+            line.from != Constraint::From::project || line.range.clauses.empty() ||
+            line.rank.authority == Authority::optional_group)
             continue;
         if (line.range.has_ceiling()) {
             const std::string newest = dates.of_newest(line.range);
@@ -56,6 +57,29 @@ std::vector<Version> released_pythons(const Knowledge& knowledge, int time) {
     return pythons;
 }
 
+// By Python: the packages that the project holds at a release from before its first wheel.
+std::map<Version, Strings> pins_without_wheels(const Knowledge& knowledge, const Project& project) {
+    ByName<const Value*> rows;
+    for (const auto& row : knowledge.rows("packages", "first_wheels")) rows.emplace(row.text("package"), &row);
+    std::map<Version, Strings> pins;
+    for (const auto& file : project.files) {
+        for (const auto& statement : file.statements) {
+            const Requirement& asked = statement.requirement;
+            if (statement.kind != Statement::Kind::requirement || !statement.group.empty() || !asked.marker.empty() ||
+                !asked.range.has_ceiling() || !rows.contains(asked.package))
+                continue;
+            // The strongest line on it is enough.
+            for (const auto& entry : rows.extract(asked.package).mapped()->texts("first")) {
+                const VersionRange built = asked.range.and_also(between(Version::leading(after(entry, " ")), {}));
+                if (std::ranges::none_of(built.clauses,
+                                         [&](const auto& one) { return built.allows_some_of(one.version); }))
+                    pins[Version::leading(entry)].push_back(asked.package);
+            }
+        }
+    }
+    return pins;
+}
+
 bool has_python_code(const Project& project) {
     return project.program.is_python &&
            (!project.program.used_anywhere.empty() || std::ranges::any_of(project.files, [](const ProjectFile& file) {
@@ -88,6 +112,14 @@ std::vector<Version> pythons_for_answer(const Knowledge& knowledge, const Projec
                    return resolution.resolver.rule(rule).holds_for(picks);
                });
     });
+    auto unbuilt = pins_without_wheels(knowledge, project);
+    const auto last_resorts = std::ranges::find_if(pythons, [&](const Version& series) {
+        return std::ranges::any_of(knowledge.rows("frameworks", "python_release"), [&](const Value& row) {
+            return row.flag("last_resort") && version_in(row, "version") == series;
+        });
+    });
+    std::ranges::stable_sort(pythons.begin(), last_resorts, {},
+                             [&](const Version& series) { return unbuilt[series].size(); });
     for (const Constraint* line : named)
         std::stable_partition(pythons.begin(), pythons.end(),
                               [&](const Version& series) { return line->range.allows_some_of(series); });

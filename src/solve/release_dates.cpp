@@ -34,10 +34,8 @@ std::string ReleaseDates::of_newest(const VersionRange& range) const {
 }
 
 ReleaseDates::Distance ReleaseDates::distance(const Version& release, const std::string& day) const {
-    const auto found = dates_.lower_bound(padded(release));
-    const bool is_newer_than_all = found == dates_.begin() && exactly(release).empty();
-    return {about(release) > day || is_newer_than_all ? release.first(2) : Version(), exactly(release).empty(),
-            std::distance(dates_.begin(), found)};
+    const bool is_newer_than_all = !dates_.empty() && padded(release) > dates_.begin()->first;
+    return {about(release) > day || is_newer_than_all ? release.first(2) : Version(), exactly(release).empty()};
 }
 
 int months_in(const std::string& date) {

@@ -18,8 +18,9 @@ public:
     // Empty when the range allows no release that has a date.
     std::string of_newest(const VersionRange& range) const;
 
-    // Sorts the releases for a project of that day: those that were out, newest first, and then each later series.
-    using Distance = std::tuple<Version, bool, std::ptrdiff_t>;
+    // For a stable sort of releases that stand newest first. Those that were out on that day stay in front, and each
+    // later series follows. Of each kind, those that PyPI lacks come last.
+    using Distance = std::pair<Version, bool>;
     Distance distance(const Version& release, const std::string& day) const;
 
 private:

@@ -7,7 +7,6 @@
 #include "solve/python_needs.hpp"
 #include "solve/pythons.hpp"
 #include "solve/release_dates.hpp"
-#include "solve/way_out.hpp"
 #include "solve/wheels.hpp"
 
 namespace cudaenv {
@@ -35,12 +34,12 @@ public:
         for (const auto framework : frameworks_) {
             add_framework(resolution_.packages[framework], resolution_.in(chosen_, framework));
             add_how_to_get(framework);
-            add_way_out(framework);
         }
         add_python_needs(knowledge_, resolution_, question_, decision_);
         judge_pinned_cudnn();
         if (frameworks_.empty()) {
             decision_.match.title = "The project";
+            guess_any_cuda();
             decision_.match.builds.emplace_back(Needs{{decision_.cuda}}).require(cudnn_name, decision_.cudnn);
         } else {
             add_python();
@@ -118,10 +117,28 @@ private:
         return !frameworks_.empty() && (least.empty() || cudnn == least.first(1)) ? least : cudnn;
     }
 
-    // It shows how old cudaenv's knowledge is.
-    std::string date_of(const PackageOptions& package, const Candidate& build) const {
+    // Its date shows how old cudaenv's knowledge is.
+    std::string why_this_release(const PackageOptions& package, const Candidate& build) const {
         const std::string date = ReleaseDates(knowledge_, package.name).exactly(build.version);
-        return date.empty() ? "" : fmt::format(" ({})", date);
+        const std::string title = package.title(build) + (date.empty() ? "" : fmt::format(" ({})", date));
+        const std::string& day = resolution_.demands.as_of;
+        if (day.empty()) return title + " is the newest that cudaenv knows and that fits";
+        return fmt::format("{} is the {} {} that fits", title, date > day ? "nearest after" : "newest as of", day);
+    }
+
+    void guess_any_cuda() {
+        if (!decision_.compiles || std::ranges::any_of(kept_lines(cuda_package), [](const Constraint* line) {
+                return line->from != Constraint::From::inference &&
+                       line->statement.kind != Statement::Kind::architecture;
+            }))
+            return;
+        const Driver& driver = question_.driver;
+        const bool is_known = !driver.gpus.empty() || !driver.ceiling.empty();
+        decision_.match.guesses.push_back(fmt::format("no file names a CUDA{}, so any is taken to do; {} is {}",
+                                                      is_known ? " that fits this machine" : "", decision_.cuda,
+                                                      holds(question_.registered, decision_.cuda) ? "registered"
+                                                      : is_known ? "a recent one that fits"
+                                                                 : "one that most machines can run"));
     }
 
     void add_framework(const PackageOptions& package, const Candidate& build) {
@@ -132,17 +149,15 @@ private:
         (build.brings_own_cuda ? decision_.has_own_cuda : decision_.needs_libraries) = true;
         if (build.row->has("safest_cudnn") && build.cudnn == decision_.cudnn)
             match.safest.emplace(cudnn_name, version_in(*build.row, "safest_cudnn"));
-        const bool is_held_back = build.version != package.candidates[1].version &&
+        const Version newest = std::ranges::max_element(package.candidates, {}, &Candidate::version)->version;
+        const bool is_held_back = build.version != newest &&
                                   std::ranges::any_of(resolution_.demands.constraints, [&](const Constraint& line) {
                                       return line.framework == package.framework && has_ceiling(line.package);
                                   });
         const bool is_open = !has_ceiling(package.name) && !is_held_back && build.version[0] != last_release;
         decision_.needs.is_open =
-            resolution_.demands.day.empty() && is_open && (decision_.needs.is_open || match.title == title);
-        if (is_open)
-            match.guesses.push_back(
-                fmt::format("the project allows later releases; {}{} is the newest that cudaenv knows and that fits",
-                            title, date_of(package, build)));
+            resolution_.demands.as_of.empty() && is_open && (decision_.needs.is_open || match.title == title);
+        if (is_open) match.guesses.push_back("the project allows later releases; " + why_this_release(package, build));
         if (is_doubtful(*build.row))
             match.notes.push_back(title + ": its makers' own pages were not found to confirm this");
         for (const Value* note : rows_about(knowledge_, "framework_note", package.name, question_.platform)) {
@@ -177,12 +192,6 @@ private:
         match.notes.push_back(fmt::format("{}: cuDNN {} and later do not run on this GPU, so pip must be told \"{}\"",
                                           package.title(build), build.cudnn_below, cudnn_ceiling(build)));
         decision_.needs_pip_command = decision_.needs_pip_command || !has_ceiling(cudnn_name);
-    }
-
-    void add_way_out(std::size_t framework) {
-        if (decision_.problems.empty() || resolution_.in(chosen_, framework).misfits.empty()) return;
-        if (const auto fix = way_out(knowledge_, resolution_, question_, framework))
-            decision_.problems.front().fixes.push_back(*fix);
     }
 
     // A lock or a freeze may hold a later cuDNN than the least that the framework takes.
@@ -226,7 +235,7 @@ private:
     void add_builds() {
         Match& match = decision_.match;
         RuleList rules =
-            kept([](const Resolution::Reason& reason) { return reason.rank.authority != Authority::machine; });
+            kept([](const Resolution::Reason& reason) { return reason.rank.authority < Authority::machine; });
         for (const auto framework : frameworks_) {
             const Candidate& build = resolution_.in(chosen_, framework);
             if (std::ranges::count(build.misfits, "system", &Misfit::part) > 0) return;

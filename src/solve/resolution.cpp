@@ -16,7 +16,8 @@ std::vector<std::size_t> candidate_counts(const std::vector<PackageOptions>& pac
 // that it names is another matter: the code was written for that.
 bool can_give_way(const Condition& condition) {
     const auto [authority, topic] = condition.rank;
-    if (topic == Rank::Topic::one_cuda_for_wheels || authority == Authority::prose) return true;
+    if (topic == Rank::Topic::one_cuda_for_wheels || authority == Authority::prose || authority == Authority::wish)
+        return true;
     const bool is_weak = authority > Authority::install_file && authority != Authority::assumption;
     return is_weak && topic != Rank::Topic::conda_build &&
            (condition.on != Condition::On::release || condition.package == cuda_package ||
@@ -34,7 +35,7 @@ Resolution::Resolution(const Knowledge& knowledge, Demands wanted, const Questio
     add_machine();
     outcome = resolver.resolve(ranked());
     as_written = answer();
-    if (badness(as_written) > 0 && !frameworks(as_written).empty()) give_way();
+    if (badness(as_written) > 0 && (demands.compiles || !frameworks(as_written).empty())) give_way();
 }
 
 RuleList Resolution::ranked() const {
@@ -86,7 +87,8 @@ void Resolution::add_line(const Constraint& line, const Condition& condition, bo
     Rule rule{python, package, {{marked, packages[package].meeting(condition)}}};
     if (!line.needs_package) rule.cases.front().then.set(0);
     if (marked[usual_python_]) rule.cases.push_back({~marked, {}});
-    add(std::move(rule), {line.rank, &line, is_fallback, can_give_way(line)});
+    add(std::move(rule),
+        {line.rank, &line, is_fallback, can_give_way(line) || line.is_example || !line.yields_to.empty()});
 }
 
 // The likeliest that the lines with no marker allow. If those ask for no framework, it is one that some marker allows.
@@ -111,7 +113,7 @@ void Resolution::add_lines() {
         // As for an image with CUDA 11.7, and a release that has builds for 10.2, 11.3 and 11.6: the nearest will do.
         const Version wanted = line->range.first_named().first(2);
         if (line != strongest_cuda || wanted.size() < 2 || !line->range.has_ceiling() || line->has_marker() ||
-            line->statement.kind == Statement::Kind::architecture || !line->needs_package ||
+            line->statement.kind == Statement::Kind::architecture || !line->needs_package || !line->yields_to.empty() ||
             packages[index_of(cuda_package)].meeting(*line).none())
             continue;
         for (std::uint32_t distance = 1; distance < 10; ++distance) {
@@ -148,6 +150,21 @@ void Resolution::give_way() {
     const bool is_whole =
         frameworks(picks).size() >= frameworks(as_written).size() && picks[index_of(cuda_package)] != 0;
     if (is_whole && badness(picks) < badness(as_written)) outcome = std::move(relaxed);
+}
+
+bool Resolution::prefer(const std::vector<std::pair<std::size_t, CandidateSet>>& wanted, const RuleList& dropped) {
+    RuleList rules = outcome.kept;
+    for (const auto& [package, allowed] : wanted) {
+        rules.push_back(insist_on(package, allowed));
+        reasons.back().rank = {Authority::wish};
+    }
+    const auto is_dropped = [&](std::size_t rule) { return holds(dropped, rule); };
+    std::erase_if(rules, is_dropped);
+    const auto picks = resolver.solve(rules);
+    if (!picks || badness(*picks) > badness(answer())) return false;
+    std::ranges::remove_copy_if(outcome.unmet, std::back_inserter(rules), is_dropped);
+    outcome = resolver.resolve(rules);
+    return true;
 }
 
 int Resolution::badness(const Picks& chosen) const {

@@ -49,6 +49,9 @@ public:
     // 0 for none of those, 1 for warnings, 2 for an error.
     int badness(const Picks& chosen) const;
 
+    // Changes to the best answer in which each package is one of its set, if one keeps all but the `dropped` rules
+    // and fits the machine as well.
+    bool prefer(const std::vector<std::pair<std::size_t, CandidateSet>>& wanted, const RuleList& dropped = {});
     // To another with which all that was kept still holds.
     void change_python(const Version& series);
 

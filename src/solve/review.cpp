@@ -51,7 +51,7 @@ private:
         if (winner != nullptr) {
             std::erase(decision_.evidence, cited);
             const bool is_pin = question_.pin && winner->file == question_.pin->file;
-            cited.lost_to = is_pin && winner->file.empty() ? winner->requirement.text : project_.place_of(*winner);
+            cited.lost_to = winner->file.empty() ? winner->requirement.text : project_.place_of(*winner);
             cited.lost_to_pin = is_pin && !winner->file.empty();
         }
         add_once(decision_.evidence, cited);
@@ -77,9 +77,20 @@ private:
         return false;
     }
 
+    void review_added(const Constraint& line, bool changed_answer) {
+        if (line.why.empty()) return;
+        if (line.from == Constraint::From::environment) {
+            decision_.match.notes.push_back(line.why);
+        } else if (changed_answer) {
+            cite(line.statement);
+            guess(line.why);
+        }
+    }
+
     void review_kept(const Resolution::Reason& reason, bool changed_answer) {
         const Constraint& line = *reason.line;
         if (!line.pythons.allows_some_of(resolution_.in(resolution_.answer(), python_package).version)) return;
+        if (line.from != Constraint::From::project) return review_added(line, changed_answer);
         const bool installs = line.rank.authority <= Authority::install_file;
         const bool names_cuda = (line.package == cuda_package || line.on == Condition::On::build) && installs &&
                                 line.file->kind != FileKind::lock && !decision_.cuda.empty();
@@ -98,11 +109,13 @@ private:
 
     // A line that cannot be judged is passed over only when one that is as strong settles the matter.
     bool is_settled(const Constraint& line) const {
-        return !project_.folder.empty() && std::ranges::any_of(counted_, [&](const Constraint* other) {
-            const bool is_as_strong = other->framework == line.framework ? other->file->kind < line.file->kind
-                                                                         : other->file->kind <= line.file->kind;
-            return other->rank.authority <= Authority::install_file && other->package != python_package && is_as_strong;
-        });
+        return !project_.folder.empty() && !line.statement.file.empty() &&
+               std::ranges::any_of(counted_, [&](const Constraint* other) {
+                   const bool is_as_strong = other->framework == line.framework ? other->file->kind < line.file->kind
+                                                                                : other->file->kind <= line.file->kind;
+                   return other->rank.authority <= Authority::install_file && other->package != python_package &&
+                          is_as_strong;
+               });
     }
 
     void review_unmet(std::size_t rule) {
@@ -112,6 +125,10 @@ private:
             reason.line->on == Condition::On::plain_build)
             return;
         const Constraint& line = *reason.line;
+        if (!line.yields_to.empty()) {
+            const Statement word{.requirement = {.text = line.yields_to}};
+            return cite(line.statement, &word);
+        }
         // A README lists other choices too, and one of them is enough to show.
         const bool is_possible = resolution_.resolver.rule(rule).cases.front().then.any();
         if (authority > Authority::install_file && is_possible && !files_that_lost_.insert(line.file).second) return;
@@ -213,6 +230,16 @@ private:
             notes.push_back(
                 fmt::format("the optional group '{}' is counted in; --extra picks another", decision_.groups.front()));
         const Picks& as_written = resolution_.as_written;
+        append(notes, resolution_.demands.notes);
+        for (const auto rule : resolution_.outcome.unmet) {
+            const Constraint* line = resolution_.reasons[rule].line;
+            if (line == nullptr || !line->is_example || line->is_on_dependent() || !line->yields_to.empty() ||
+                !resolution_.resolver.rule(rule).holds_for(as_written))
+                continue;
+            guess(fmt::format(
+                "'{}' ({}) cannot run here, and is taken as only an example, since the README allows later releases",
+                excerpt(line->statement.requirement.text), project_.place_of(line->statement)));
+        }
         if (differ(as_written, resolution_.answer()))
             notes.push_back(fmt::format("the project points to CUDA {}, but {}",
                                         resolution_.in(as_written, cuda_package).version,

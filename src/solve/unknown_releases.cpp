@@ -42,7 +42,7 @@ private:
     // Of the lines that could be put to an index. conda has releases of its own.
     bool is_first_of_its_kind(const Constraint& line, bool about_framework) {
         return line.framework != nullptr && (line.package == line.framework->text("name")) == about_framework &&
-               line.on == Condition::On::release && !line.statement.from_conda &&
+               line.on == Condition::On::release && !line.statement.from_conda && line.yields_to.empty() &&
                line.rank.authority < Authority::assumption && !line.range.text().empty() &&
                !release_standing_for(line.range).empty() && seen_.insert(line.package + line.range.text()).second;
     }
@@ -109,7 +109,8 @@ private:
     template <class Test>
     const Constraint* line_on(const Value* framework, const Test& test) const {
         const auto found = std::ranges::find_if(demands_.constraints, [&](const Constraint& line) {
-            return line.framework == framework && line.rank.authority <= Authority::install_file && test(line);
+            return line.framework == framework && line.rank.authority <= Authority::install_file &&
+                   line.yields_to.empty() && test(line);
         });
         return found == demands_.constraints.end() ? nullptr : &*found;
     }

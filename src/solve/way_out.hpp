@@ -1,12 +1,11 @@
 #pragma once
 
-#include "solve/resolution.hpp"
+#include "solve/attempt.hpp"
 
 namespace cudaenv {
 
-// For a chosen framework that does not fit the machine: the nearest release that does, and that can run the same code;
-// or else another maker's build of it. None when nothing is known to run.
-std::optional<Fix> way_out(const Knowledge& knowledge, Resolution& resolution, const Question& question,
-                           std::size_t framework);
+// For an answer that does not fit the machine: looks for the values of --with that give the nearest one that does, and
+// that can run the same code. Each is proved by deciding again. Adds them to the decision, and as a fix to its problem.
+void add_way_out(const Knowledge& knowledge, const Project& project, const Question& question, Attempt& attempt);
 
 }  // namespace cudaenv

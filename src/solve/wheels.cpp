@@ -1,6 +1,8 @@
 #include "solve/wheels.hpp"
 
 #include "solve/frameworks.hpp"
+#include "solve/held.hpp"
+#include "solve/release_dates.hpp"
 
 namespace cudaenv {
 namespace {
@@ -46,6 +48,7 @@ std::vector<const Candidate*> allowed_releases(const Resolution& resolution, con
     for (std::size_t at = 0; at < package.candidates.size(); ++at) {
         if (allowed[at] && package.candidates[at].is_known) releases.push_back(&package.candidates[at]);
     }
+    std::ranges::stable_sort(releases, std::greater(), &Candidate::version);
     return releases;
 }
 
@@ -70,11 +73,17 @@ public:
           build_(resolution.in(chosen, framework)) {}
 
     Wheels find() {
+        const ReleaseDates dates(knowledge_, package_.name);
+        // The tables have no day for a release that is newer than all of theirs.
+        if (!dates.of_newest(between(build_.version, {})).empty()) wheels_.released = dates.about(build_.version);
         if (package_.named_by.from_conda) {
-            add_installed_otherwise(ChosenPackage::Source::conda);
+            add_from_conda();
+        } else if (build_.row->has("package")) {
+            add_other_build();
         } else if (!build_.row->flag("only_if_named") && !build_.row->flag("no_command")) {
             add_from_pip();
         }
+        if (package_.is_held) keep_what_is_held();
         for (auto* packages : {&wheels_.packages, &wheels_.if_needed}) {
             for (auto& one : *packages) one.framework = package_.name;
         }
@@ -106,18 +115,53 @@ private:
                             build_.cuda);
     }
 
-    void add_installed_otherwise(ChosenPackage::Source source) {
+    void add_from_conda() {
         const Value* row = spelling();
         wheels_.packages = {
             plain_package(row == nullptr ? package_.named_by.requirement.package : name_in(*row), build_.version)};
         for (const auto other : resolution_.from_same_index(chosen_, framework_)) {
             const Candidate& release = resolution_.in(chosen_, other);
-            if (release.is_known)
+            const bool is_in_conda_file =
+                std::ranges::any_of(resolution_.demands.constraints, [&](const Constraint& line) {
+                    return line.package == resolution_.packages[other].name && line.statement.from_conda;
+                });
+            if (release.is_known && is_in_conda_file)
                 wheels_.packages.push_back(plain_package(resolution_.packages[other].name, release.version));
         }
         for (auto& one : wheels_.packages) {
-            one.source = source;
+            one.source = ChosenPackage::Source::conda;
             one.replacing.clear();
+        }
+    }
+
+    void add_other_build() {
+        const Value& row = *build_.row;
+        const std::string version = row.text("release") + "+" + row.text("local");
+        const std::string requirement = row.text("package") + "==" + version;
+        wheels_.packages = {{.name = row.text("package"),
+                             .version = version,
+                             .requirement = requirement,
+                             .index = row.text("index"),
+                             .replacing = requirement}};
+        wheels_.pip_options = " --extra-index-url " + row.text("index");
+        wheels_.released = row.text("date");
+    }
+
+    // A companion that the environment lacks is still to be installed.
+    void keep_what_is_held() {
+        wheels_.packages.resize(std::max<std::size_t>(wheels_.packages.size(), 1));
+        wheels_.packages.front().name = package_.named_by.requirement.package;
+        for (auto* packages : {&wheels_.packages, &wheels_.if_needed}) {
+            for (auto& one : *packages) {
+                const std::string version = held_version(question_.environment, one.name);
+                const bool is_of_build =
+                    &one == wheels_.packages.data() || holds(package_.framework->texts("same_index"), one.name);
+                if (is_of_build && !version.empty())
+                    one = {.name = one.name,
+                           .version = version,
+                           .requirement = fmt::format("{}=={}", one.name, version),
+                           .source = ChosenPackage::Source::environment};
+            }
         }
     }
 
@@ -235,29 +279,43 @@ private:
         // The tables list its releases for that platform. Elsewhere pip may have to go further back.
         const bool is_listed = question_.system() == linux_system && processor_of(question_.platform) == "x86_64";
         for (std::size_t at = 0; at < resolution_.packages.size(); ++at) {
-            if (!is_held_back(at)) continue;
+            const Version release = release_to_hold(at);
+            if (release.empty()) continue;
             const std::string& name = resolution_.packages[at].name;
-            const Version release =
-                real_release_of(resolution_.in(chosen_, at), allowed_releases(resolution_, chosen_, at));
+            if (!resolution_.demands.day.empty())
+                wheels_.released = std::max(wheels_.released, resolution_.in(chosen_, at).row->text_or("date"));
             ChosenPackage& held = wheels_.packages.emplace_back(plain_package(name, release));
             if (!is_listed) held.requirement = fmt::format("{}<={}", name, held.version);
             held.replacing = is_ambiguous_ ? "" : held.requirement;
         }
     }
 
-    bool is_held_back(std::size_t at) const {
+    // Empty where pip will find the right one by itself.
+    Version release_to_hold(std::size_t at) const {
         const PackageOptions& package = resolution_.packages[at];
         const Candidate& release = resolution_.in(chosen_, at);
-        const bool is_installed = std::ranges::any_of(resolution_.demands.constraints, [&](const Constraint& line) {
-            return line.package == package.name && line.framework == package_.framework && line.is_hard &&
-                   line.needs_package && !line.statement.from_conda;
-        });
-        if (!package.is_dependent() || !is_installed || release.row == nullptr ||
+        if (!package.is_dependent() || release.row == nullptr ||
             holds(package_.framework->texts("same_index"), package.name))
-            return false;
+            return {};
+        bool is_installed = false;
+        bool is_overruled = false;
+        for (const auto& line : resolution_.demands.constraints) {
+            if (line.package != package.name || line.framework != package_.framework || !line.needs_package ||
+                line.statement.from_conda)
+                continue;
+            is_installed = is_installed || line.is_hard;
+            is_overruled = is_overruled || (!line.yields_to.empty() && !package.meets(release, line));
+        }
         const VersionRange needs = framework_range(*release.row);
-        return needs.has_ceiling() && needs.allows(build_.version) &&
-               allowed_releases(resolution_, chosen_, at).front() != &release;
+        if (!needs.allows(build_.version) || !(is_overruled || (is_installed && needs.has_ceiling()))) return {};
+        const auto allowed = allowed_releases(resolution_, chosen_, at);
+        const std::string& day = resolution_.demands.day;
+        if (day.empty() || !release.row->has("date"))
+            return is_overruled || allowed.front() != &release ? real_release_of(release, allowed) : Version();
+        // The project's day holds it back. Past that day, only the day of the row's first release is known.
+        if (!is_overruled && (release.row->text("date") <= day || allowed.size() == 1)) return {};
+        const auto first = std::ranges::find(allowed, release_in(*release.row, "from"), &Candidate::version);
+        return first == allowed.end() ? real_release_of(release, allowed) : (*first)->version;
     }
 
     const Knowledge& knowledge_;

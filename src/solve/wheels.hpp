@@ -12,6 +12,7 @@ struct Wheels {
     Strings ceilings;  // that its metadata lacks
     Strings ceilings_to_build;
     std::string pip_options;
+    std::string released;  // the day of the latest; may be empty
 
     // Empty when pip is not what installs it.
     std::string pip_command() const;

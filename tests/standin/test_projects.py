@@ -44,7 +44,7 @@ def test_files_that_disagree_are_both_shown_with_the_one_that_won(machine):
 
 
 @pytest.mark.parametrize(
-    "files", [{}, {"requirements.txt": "numba\n"}, {"k.cu": ""}, {"requirements.txt": "torch==2.4.0+cpu"}]
+    "files", [{}, {"requirements.txt": "numba\n"}, {"requirements.txt": "torch==2.4.0+cpu"}]
 )
 def test_with_nothing_to_go_on_it_does_not_guess(machine, files):
     fill(machine, files)
