@@ -13,6 +13,15 @@ using From = ChosenPackage::Source;
 constexpr const char* first_day_for_builds = "2019-03-01";
 constexpr const char* first_day_for_editables = "2022-09-01";
 
+// uv splits the values of --overrides and --constraints at each blank.
+std::string as_one_value(const std::string& file) {
+    if (!contains(file, " ")) return file;
+    std::string address = this_system.file_address;
+    for (const char c : Path(file).generic_string())
+        address += contains(" %#?", {&c, 1}) ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
+    return address;
+}
+
 // Still an address, unless the mirror is a folder.
 Path folder_of_page(const ChosenPackage& package) {
     const std::string& index = package.index;
@@ -55,7 +64,8 @@ Strings Installer::ceilings() const {
         const auto names_it = [&](const Wanted& wanted) {
             return std::ranges::count(wanted.requirements, leading_name(row.text("requirement")), leading_name) > 0;
         };
-        if (framework != packages.end() && row_covers(row, Version::leading(framework->version)) && std::ranges::any_of(all_, names_it))
+        if (framework != packages.end() && row_covers(row, Version::leading(framework->version)) &&
+            std::ranges::any_of(all_, names_it))
             all.push_back(row.text("requirement"));
     }
     return all;
@@ -93,7 +103,8 @@ Strings Installer::companion_options() {
         lines.push_back(package.requirement);
         append(options, {"--find-links", page_of(package)});
     }
-    if (!lines.empty()) append(options, {"--constraints", stand_ins_.add("constraints.txt", join(lines, "\n") + "\n")});
+    if (!lines.empty())
+        append(options, {"--constraints", as_one_value(stand_ins_.add("constraints.txt", join(lines, "\n") + "\n"))});
     return options;
 }
 
@@ -136,7 +147,7 @@ Step Installer::uv_step(const std::string& title, const Strings& command, const 
     append(step.words, command);
     append(step.words, arguments);
     if (const std::string text = overrides(); !text.empty())
-        append(step.words, {"--overrides", stand_ins_.add("overrides.txt", text)});
+        append(step.words, {"--overrides", as_one_value(stand_ins_.add("overrides.txt", text))});
     if (at_.day.empty() || !is_dated) return step;
     append(step.words, {"--exclude-newer", at_.day});
     if (at_.day < first_day_for_builds)
@@ -184,10 +195,13 @@ void Installer::compile_in(Step& step) const {
 
 // PyPI has another build under the very same version, and would win.
 Step Installer::for_unmarked_build(const ChosenPackage& package) const {
-    Strings words = is_too_old_for_uv() ? Strings{at_.interpreter, "-m", "pip", "install", "--force-reinstall"}
-                                        : Strings{tools_.uv, "pip", "install", "--python", at_.environment, "--reinstall"};
+    Strings words = is_too_old_for_uv()
+                        ? Strings{at_.interpreter, "-m", "pip", "install", "--force-reinstall"}
+                        : Strings{tools_.uv, "pip", "install", "--python", at_.environment, "--reinstall"};
     append(words, {"--no-deps", "--no-index", "--find-links", page_of(package), package.requirement});
-    return {.title = fmt::format("Get {} for CUDA {}", package.name, decision_.cuda), .words = words, .needs_pip_settings = tools_.needs_pip_settings};
+    return {.title = fmt::format("Get {} for CUDA {}", package.name, decision_.cuda),
+            .words = words,
+            .needs_pip_settings = tools_.needs_pip_settings};
 }
 
 Steps Installer::for_frameworks() {
@@ -214,7 +228,8 @@ Steps Installer::for_frameworks() {
     for (const auto& tool : tools) add_once(all, tool);
     append(all, arguments);
     if (!names.empty() || !tools.empty())
-        append(steps, install(names.empty() ? "Install the tools for building" : "Install " + join(names, ", "), all, is_dated));
+        append(steps, install(names.empty() ? "Install the tools for building" : "Install " + join(names, ", "), all,
+                              is_dated));
     has_framework_ = true;
     return steps;
 }
@@ -234,7 +249,8 @@ Steps Installer::for_packages(const Wanted& wanted) {
             continue;
         }
         compiles = true;
-        if (!is_too_old_for_uv()) append(arguments, {"--no-build-isolation-package", name, "--reinstall-package", name});
+        if (!is_too_old_for_uv())
+            append(arguments, {"--no-build-isolation-package", name, "--reinstall-package", name});
     }
     // Such an index may have no dates, and pip takes the best release of all.
     if (wanted.has_other_index) append(arguments, {"--index-strategy", "unsafe-best-match"});

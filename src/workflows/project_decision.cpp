@@ -1,6 +1,7 @@
 #include "workflows/project_decision.hpp"
 
 #include "platform/files.hpp"
+#include "solve/users_word.hpp"
 #include "workflows/pin.hpp"
 
 namespace cudaenv {
@@ -59,8 +60,12 @@ std::string sync_again(const Context& context, const Strings& more) {
     const auto command =
         std::ranges::find_if(typed, [](const std::string& word) { return word == "sync" || word == "match"; });
     Strings words{"cudaenv", "sync"};
-    if (command != typed.end()) words.insert(words.end(), command + 1, typed.end());
-    std::erase_if(words, [](const std::string& word) { return word == "--json" || word == "--dry-run"; });
+    const bool has_new_word = holds(more, "--with");
+    for (auto word = command; word != typed.end() && ++word != typed.end();) {
+        const bool is_outdated = has_new_word && before(*word, "=") == "--with";
+        if (is_outdated && *word == "--with") ++word;
+        if (!is_outdated && *word != "--json" && *word != "--dry-run") words.push_back(*word);
+    }
     append(words, more);
     return as_typed(words);
 }
@@ -157,9 +162,8 @@ ProjectPlan steps_for(const Context& context, const ProjectDecision& decided, st
 
 std::optional<Alternative> alternative_to(const Context& context, const ProjectDecision& decided) {
     if (!decided.cannot_run() || decided.decision.way_out.empty()) return std::nullopt;
-    ProjectDecision other{decided.project, decided.question};
+    ProjectDecision other{decided.project, asked_with(context.knowledge(), decided.question, decided.decision.way_out)};
     if (other.question.pin && !other.question.pin->file.empty()) other.question.pin.reset();
-    for (const auto& value : decided.decision.way_out) other.question.with.push_back(statement_from(value, 0));
     other.decision = decide(context.knowledge(), other.project, other.question);
     return Alternative{decided.decision.way_out, other.decision, steps_for(context, other)};
 }

@@ -2,6 +2,7 @@
 import json
 import os
 import pty
+import shlex
 import signal
 import subprocess
 
@@ -298,9 +299,8 @@ def test_uv_is_fetched_through_pip_and_with_no_way_one_line_says_what_to_install
     bare = {"PATH": machine.bin}
     assert "install uv" in machine.run("sync", "--env", env=bare, status=1).stderr
     assert [path.name for path in machine.work.iterdir()] == ["requirements.txt"]
-    starter = f"import os, sys\ndef main(): os.execv({str(real / 'uv/bin/uv')!r}, sys.argv)\n"
-    scripts = "[console_scripts]\nuv = start_uv:main\n"
-    index.add("uv", "1.0", files={"start_uv.py": starter, "uv-1.0.dist-info/entry_points.txt": scripts})
+    script = f"#!/bin/sh\nexec {shlex.quote(str(real / 'uv/bin/uv'))} \"$@\"\n"
+    index.add("uv", "1.0", files={"uv-1.0.data/scripts/uv": script})
     (machine.bin / "pip3").symlink_to(real / "python-3.12/bin/pip3")
     machine.run("sync", "--env", env={**bare, "PIP_INDEX_URL": index.url})
     assert version(machine, "torch") == "2.4.0"

@@ -50,4 +50,6 @@ class Index(Server):
             contents[record] = "".join(f"{path},,\n" for path in [*contents, record])
             with zipfile.ZipFile(self.folder / name / f"{stem}-{tag}.whl", "w") as wheel:
                 for path, text in contents.items():
-                    wheel.writestr(path, text)
+                    member = zipfile.ZipInfo(path)
+                    member.external_attr = 0o100755 << 16
+                    wheel.writestr(member, text)
