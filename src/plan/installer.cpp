@@ -17,7 +17,8 @@ constexpr const char* first_day_for_editables = "2022-09-01";
 std::string as_one_value(const std::string& file) {
     if (!contains(file, " ")) return file;
     std::string address = this_system.file_address;
-    for (const char c : Path(file).generic_string())
+    const std::string path = Path(file).generic_string();
+    for (const char c : path)
         address += contains(" %#?", {&c, 1}) ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
     return address;
 }
