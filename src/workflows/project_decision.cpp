@@ -153,7 +153,7 @@ Request request_for(const Context& context, const ProjectDecision& decided) {
 }
 
 ProjectPlan steps_for(const Context& context, const ProjectDecision& decided, std::chrono::seconds index_limit) {
-    if (decided.cannot_run() || (decided.decision.cuda.empty() && !decided.pinned)) return {};
+    if (decided.cannot_run() || decided.decision.cuda.empty()) return {};
     const bool shell_chooses = std::ranges::any_of(
         shell_choice_variables(), [&](const std::string& name) { return !context.variables().get(name).empty(); });
     return plan_project(context, {decided.project, decided.question, decided.decision,

@@ -93,7 +93,8 @@ def test_a_conda_project_goes_through_conda_and_gets_the_build_for_cuda(user):
 
 @pytest.mark.parametrize("python", ["2.7", "3.5"])
 def test_a_python_that_uv_cannot_install_into_gets_the_packages_of_its_day(user, python):
-    write_files(user.work, {"requirements.txt": "requests\n", ".python-version": python, ".cuda-version": "system\n"})
-    write(user.work / "main.py", "import requests\n")
-    assert "Ready" not in user.run(*SYNC, "--as-of", "2018-09-01", timeout=1200).stderr
-    assert printed_by(user, "import requests; print(requests.__version__)") == "2.19.1"
+    files = {"requirements.txt": "torch==1.1.0\nrequests\n", "main.py": "import torch, requests\n"}
+    write_files(user.work, {**files, ".python-version": python})
+    said = user.run(*SYNC, "--as-of", "2019-06-01", timeout=1200).stderr
+    assert ("Ready: " in said) == (python != "2.7")
+    assert printed_by(user, "import requests, torch; print(requests.__version__ + torch.__version__)") == "2.22.01.1.0"
