@@ -23,6 +23,7 @@ void EnvironmentPlanner::find_environment(bool wants_nothing) {
 
 bool EnvironmentPlanner::uv_has(const Version& python) {
     if (python >= Version{3, 8} && tools_.uv_downloads_pythons) return true;
+    if (!tools_.has_uv) return python >= Version{3, 6} && find_program("python" + python.text(), context_.variables());
     if (!installed_) installed_ = index_.installed_pythons();
     return python >= Version{3, 6} && holds(*installed_, python);
 }
@@ -37,7 +38,8 @@ std::vector<Version> EnvironmentPlanner::pythons_to_try() {
     if (own_.tool == Handler::conda || own_.tool == Handler::pixi || !tools_.conda.empty()) return pythons;
     std::vector<Version> within_reach;
     std::ranges::copy_if(pythons, std::back_inserter(within_reach), [&](const Version& one) {
-        return one == present_python_ || (one >= Version{3, 8} && tools_.uv_downloads_pythons) || uv_has(one);
+        // The packages of the project's day have no wheels for a much later one.
+        return one == present_python_ || (one <= Version{3, pythons.front()[1] + 1} && uv_has(one)) || (decision_.needs.is_open && uv_has(one));
     });
     return within_reach.empty() ? pythons : within_reach;
 }
@@ -72,7 +74,7 @@ Step EnvironmentPlanner::making_step(StandIns& stand_ins) {
                {"--prefix", prefix, "-f", text.empty() ? step.file : stand_ins.add("environment.yml", text)});
         // conda asks the driver which builds to take, and on a login node there is none.
         if (!decision_.cuda.empty()) step.variables = {{"CONDA_OVERRIDE_CUDA", decision_.cuda.text()}};
-    } else if (uv_has(plan_.python) || (!tools_.has_uv && tools_.conda.empty() && plan_.python >= Version{3, 6})) {
+    } else if (uv_has(plan_.python)) {
         step.words = {tools_.uv, "venv", environment_name, "--python", plan_.python.text(), "--no-project"};
         if (plan_.environment->exists) step.words.emplace_back("--clear");
         return step;
@@ -113,7 +115,7 @@ void EnvironmentPlanner::add_environment(StandIns& stand_ins) {
     } else if (!state.is_own) {
         block(
             fmt::format("cudaenv did not make {}, so it does not change it", state.folder),
-            {by_running(fmt::format("cudaenv sync --env --for {}", environment_name), "to install into it"), move_it});
+            {by_hand(fmt::format("to install into it, add --for {}", as_typed(state.folder.lexically_relative(real_path(context_.surroundings().working_folder()))))), move_it});
     }
 }
 

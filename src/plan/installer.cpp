@@ -3,6 +3,7 @@
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 #include "solve/frameworks.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv {
 namespace {
@@ -94,6 +95,13 @@ Strings Installer::kept_requirements() const {
     return kept;
 }
 
+// A step is printed, and a password in it would be masked.
+Strings Installer::page_option(const ChosenPackage& package) const {
+    const std::string page = page_of(package);
+    if (without_secrets(page) == page) return {"--find-links", page};
+    return {"-r", stand_ins_.add("page.txt", fmt::format("--find-links {}\n", page))};
+}
+
 // Another package may bring in torchvision, which must then be of the same build.
 Strings Installer::companion_options() {
     Strings lines;
@@ -102,7 +110,7 @@ Strings Installer::companion_options() {
         const Path folder = folder_of_page(package);
         if (package.index.empty() || (!contains(folder.string(), "://") && !is_folder(folder))) continue;
         lines.push_back(package.requirement);
-        append(options, {"--find-links", page_of(package)});
+        append(options, page_option(package));
     }
     if (!lines.empty())
         append(options, {"--constraints", as_one_value(stand_ins_.add("constraints.txt", join(lines, "\n") + "\n"))});
@@ -199,7 +207,8 @@ Step Installer::for_unmarked_build(const ChosenPackage& package) const {
     Strings words = is_too_old_for_uv()
                         ? Strings{at_.interpreter, "-m", "pip", "install", "--force-reinstall"}
                         : Strings{tools_.uv, "pip", "install", "--python", at_.environment, "--reinstall"};
-    append(words, {"--no-deps", "--no-index", "--find-links", page_of(package), package.requirement});
+    append(words, {"--no-deps", "--no-index", package.requirement});
+    append(words, page_option(package));
     return {.title = fmt::format("Get {} for CUDA {}", package.name, decision_.cuda),
             .words = words,
             .needs_pip_settings = tools_.needs_pip_settings};
@@ -219,7 +228,7 @@ Steps Installer::for_frameworks() {
         const Value* framework = framework_named(knowledge_, package.framework);
         const bool has_pages = framework != nullptr && framework->flag("index_picks_build");
         append(arguments, has_pages
-                              ? Strings{"--find-links", page_of(package)}
+                              ? page_option(package)
                               : Strings{"--extra-index-url", package.index, "--index-strategy", "unsafe-best-match"});
         is_dated = is_dated && has_pages;
         if (has_pages && !contains(package.version, "+")) steps.push_back(for_unmarked_build(package));

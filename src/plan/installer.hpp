@@ -34,6 +34,7 @@ private:
     bool needs_pip_for(const Instruction& package) const;
     Strings ceilings() const;
     Strings kept_requirements() const;
+    Strings page_option(const ChosenPackage& package) const;
     Strings companion_options();
     Strings build_tools() const;
     std::string overrides() const;

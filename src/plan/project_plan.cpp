@@ -26,6 +26,8 @@ public:
             plan_.selection = shell_words(request_.choice.toolkit.text + request_.choice.flags());
         add_submodules();
         if (project_.program.is_python) plan_python();
+        // With no environment to make, cudaenv runs nothing.
+        for (auto& step : plan_.steps) step.is_yours = step.is_yours || !plan_.environment;
         NativeSteps native = native_steps(context_.knowledge(), project_, question_, decision_, context_.variables());
         append(plan_.steps, native.steps);
         append(plan_.warnings, native.warnings);
@@ -141,7 +143,7 @@ private:
                         .is_new = environment_.is_new(),
                         .has_toolkit = has_toolkit() || decision_.has_own_nvcc,
                         .build_variables = build.settings,
-                        .build_folder = context_.store().sync_cache() / ("build-" + build.mark)};
+                        .build_folder = context_.store().sync_builds(build.mark)};
         // The index does not say when a release with no wheel came out. A file in the history cannot name a later one.
         for (const auto& text : survey.without_wheel) {
             const auto names_it = [&](const Wanted& wanted) { return holds(wanted.arguments, text); };

@@ -157,7 +157,6 @@ private:
         Instruction own = local_package_at(project_, project_.folder);
         own.file = project_.folder / (is_file(project_.folder / "setup.py") ? "setup.py" : "pyproject.toml");
         own.line = 1;
-        own.is_editable = true;
         own.extras = extras_of_package(project_, decision_);
         list_.add(own);
     }

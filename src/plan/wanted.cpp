@@ -19,9 +19,9 @@ std::string with_marker(const std::string& requirement, const Statement& stateme
     return marker.empty() ? requirement : fmt::format("{} ; {}", requirement, marker);
 }
 
-// pip's option for a page of wheels, and its option for an index, are read alike.
-bool is_page_of_wheels(const std::string& address) {
-    return !matches_any({"*/simple", "*/simple/"}, address);
+// A statement does not tell pip's option for a page of wheels from that for an index.
+bool is_page_of_wheels(const std::string& address, const Strings& words) {
+    return address.ends_with(".html") || matches_any({"* -f " + address + " *", "* --find-links*" + address + " *"}, join(words, " ") + " ");
 }
 
 std::optional<std::string> bytes_within(const Project& project, const Path& file) {
@@ -136,9 +136,12 @@ void WantedList::add_statement(const Statement& statement, Wanted& wanted) {
         wanted.arguments.push_back(wanted.requirements.back());
     } else if (statement.kind == Is::include) {
         add_file(project_.folder / address, "-r", wanted);
-    } else if (statement.kind == Is::index && fitter_.keeps_index(statement)) {
-        // Another index than the user's is left out where it only mirrors PyPI: the user's has the same.
-        if (is_page_of_wheels(address)) append(wanted.arguments, {"--find-links", address});
+    } else if ((statement.kind == Is::index || statement.kind == Is::only_index) && fitter_.keeps_index(statement)) {
+        // A command's own mirror of PyPI is its author's, and the user has theirs.
+        if (statement.kind == Is::only_index && matches_any({"*/simple", "*/simple/"}, address)) return;
+        const bool is_page = is_page_of_wheels(address, wanted.instruction.words);
+        append(wanted.arguments, {is_page ? "--find-links" : "--extra-index-url", address});
+        wanted.has_other_index = wanted.has_other_index || !is_page;
     }
 }
 
@@ -158,6 +161,8 @@ void WantedList::add(const Instruction& instruction) {
         }
         return finish(std::move(wanted));
     }
+    // A copy in the environment would be hidden by the sources, which lack its compiled files, in the project's folder.
+    if (instruction.target == project_.folder) wanted.instruction.is_editable = true;
     const bool is_again =
         instruction.kind == Instruction::Kind::local_package && std::ranges::any_of(all, [&](const Wanted& earlier) {
             return earlier.instruction.kind == instruction.kind &&

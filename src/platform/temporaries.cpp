@@ -50,6 +50,12 @@ std::string random_name() {
     return fmt::format("{:08x}{:08x}", source(), source());
 }
 
+void make_private_folder(const Path& folder) {
+    make_folders(folder);
+    boost::system::error_code unsupported;
+    fs::permissions(folder, fs::owner_all, unsupported);
+}
+
 TemporaryFolder::TemporaryFolder(std::string_view purpose) {
     namespace fs = boost::filesystem;
     boost::system::error_code problem;

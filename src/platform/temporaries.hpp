@@ -17,6 +17,9 @@ std::string own_random_name();
 // Whether the process that chose this name has ended. For another machine's, whether `path` is older than `patience`.
 bool has_maker_ended(std::string_view name, const Path& path, std::chrono::minutes patience);
 
+// One that other users cannot look into. It may be there already.
+void make_private_folder(const Path& folder);
+
 // A private folder among the system's temporary files, which is deleted with this object.
 class TemporaryFolder {
 public:

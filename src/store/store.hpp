@@ -29,6 +29,7 @@ struct Store {
     Path download_locks() const { return cache() / "download-locks"; }
     Path index_cache() const { return cache() / "index"; }
     Path sync_cache() const { return cache() / "sync"; }
+    Path sync_builds(const std::string& mark) const { return sync_cache() / ("build-" + mark); }
     Path own_uv() const { return root / for_this_processor("uv"); }
     Path selection_cache() const { return cache() / for_this_processor("selections"); }
 };

@@ -57,8 +57,7 @@ void run_steps(StepRunner& runner, const Decision& decision, ProjectPlan& plan) 
     for (std::size_t at = 0; at < steps.size(); ++at) {
         const Step& step = steps[at];
         const auto run = [&] { runner.run(step, plan.selection, fmt::format("[{}/{}]", at + 1, steps.size())); };
-        const std::string mark = mark_of(step);
-        must_run = must_run || !holds(earlier, mark);
+        must_run = must_run || !holds(earlier, mark_of(step));
         if (step.makes == Step::Makes::environment) {
             make_afresh(step, run, plan.made_for, state);
             continue;
@@ -73,7 +72,8 @@ void run_steps(StepRunner& runner, const Decision& decision, ProjectPlan& plan) 
             }
             if (at + 1 == steps.size()) require_chosen_builds(decision, state.folder);
         }
-        state.record.done.push_back(mark);
+        // After it, since a build may write sources of its own.
+        state.record.done.push_back(mark_of(step));
         if (must_run && state.exists) state.save();
     }
 }
@@ -129,6 +129,7 @@ void show_steps(const ProjectPlan& plan, const Reporter& reporter) {
 }
 
 void write_stand_ins(const ProjectPlan& plan) {
+    if (!plan.files.empty()) make_private_folder(plan.work_folder);
     for (const auto& [path, text] : plan.files) {
         make_folders(path.parent_path());
         if (read_file(path) != text) replace_file(path, text, Durability::cached);
@@ -138,7 +139,7 @@ void write_stand_ins(const ProjectPlan& plan) {
 EnvironmentReport make_environment(const Context& context, const ProjectDecision& decided, const Request& request,
                                    ProjectPlan& plan, bool for_another_machine, const Reporter& reporter) {
     constexpr std::chrono::minutes patient_limit{10};
-    make_folders(plan.work_folder);
+    make_private_folder(plan.work_folder);
     StepRunner runner(context, decided.project.folder, plan.work_folder, reporter);
     const auto getting_uv = std::ranges::find(plan.steps, Step::Makes::uv, &Step::makes);
     const bool got_uv = getting_uv != plan.steps.end();

@@ -18,6 +18,13 @@ std::uint64_t size_of(const Paths& paths) {
 
 }  // namespace
 
+std::uint64_t clean_sync_builds(const Store& store) {
+    const Paths builds = find_paths(store.sync_cache(), name_of(store.sync_builds("*")));
+    const std::uint64_t bytes = size_of(builds);
+    for (const auto& folder : builds) remove_tree(folder);
+    return bytes;
+}
+
 PruneReport prune_store(Context& context, bool dry_run) {
     std::optional<Transaction> transaction;
     if (!dry_run && is_folder(context.store().root)) transaction.emplace(context.store()).discard_unused_views();

@@ -15,4 +15,7 @@ struct PruneReport {
 // Deletes the views, caches and downloads that nothing refers to.
 PruneReport prune_store(Context& context, bool dry_run);
 
+// Deletes what `sync` has compiled and kept for other projects. Returns its size.
+std::uint64_t clean_sync_builds(const Store& store);
+
 }  // namespace cudaenv

@@ -157,6 +157,8 @@ def test_an_extension_is_never_taken_from_a_build_for_another_pytorch_or_cuda(ma
         built = ask(machine, "module('flash_attn').built")
         assert (built["torch"], built["TORCH_CUDA_ARCH_LIST"]) == (torch, "8.6") and int(built["MAX_JOBS"]) >= 1
         assert built["CUDA_HOME"] == machine.selected()["CUDA_HOME"]
+    machine.run("cache", "clean")
+    assert not list(machine.store.glob("cache/sync/build-*")) and ask(machine, "module('flash_attn').built") == built
 
 
 def test_the_pin_decides_the_build_though_this_shell_has_chosen_another(machine):

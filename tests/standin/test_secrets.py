@@ -49,8 +49,16 @@ def test_the_next_commands_refer_to_the_file(machine):
     write(machine.work / "requirements.txt", f"-i {ADDRESSES['password']}\ntorch==2.4.0\n")
     result = machine.run("sync")
     assert "https://****@host.invalid/whl/cu121" in result.stdout
-    steps = result.stderr.split("Next:")[1]
-    assert "pip install -r requirements.txt" in steps and "****" not in steps and SECRET not in steps
+    steps = result.stderr.split("Next")[1]
+    assert "-r requirements.txt" in steps and "****" not in steps and SECRET not in steps
+
+
+def test_the_password_of_a_mirror_of_pytorch_lies_in_a_file_that_only_the_user_can_read(machine):
+    write(machine.work / "requirements.txt", "torch==2.4.0+cu118\n")
+    steps = machine.run("sync", env={"CUDAENV_TORCH_INDEX": ADDRESSES["password"]}).stderr.split("Next")[1]
+    assert "****" not in steps and SECRET not in steps
+    (page,) = [file for file in machine.store.glob("cache/sync/*/*/page.txt") if "/torch/" in file.read_text()]
+    assert SECRET in page.read_text() and page.parents[1].stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("address", ADDRESSES.values(), ids=ADDRESSES)

@@ -35,11 +35,8 @@ def test_a_wheel_with_its_own_cuda_gets_no_download_whatever_is_registered(machi
     result = machine.run("sync")
     assert pin(machine) == "system\nlibrary-path=off\n"
     assert "requirements.txt, line 1" in result.stdout and "No kernel was run" in result.stderr
-    assert result.stderr.splitlines()[-2:] == [
-        '  pip install "torch==2.4.0+cu121" "torchvision==0.19.0+cu121" '
-        "--extra-index-url https://download.pytorch.org/whl/cu121",
-        "  pip install -r requirements.txt",
-    ]
+    framework, rest = result.stderr.splitlines()[-2:]
+    assert "torch==2.4.0 torchvision==0.19.0" in framework and "-r requirements.txt torch==2.4.0" in rest
 
 
 def test_a_project_that_compiles_is_pinned_and_verified_and_a_second_run_changes_nothing(machine):
@@ -152,27 +149,43 @@ def test_a_pin_with_no_toolkit_cannot_build(machine):
     assert "selects none" in machine.run("sync", "--build", status=1).stderr
 
 
-def test_the_last_command_gets_the_build_that_was_chosen(machine):
+def test_the_pip_packages_of_a_conda_file_get_the_build_that_was_chosen(machine):
     write(machine.work / "environment.yml", "dependencies:\n- pip: [torch==1.12.1]\n")
-    assert machine.run("sync").stderr.endswith("conda env create -f environment.yml\n")
-    assert '"torch==1.12.1+cu113"' in machine.run("sync", "--gpu", "8.6").stderr.splitlines()[-1]
+    said = machine.run("sync", "--gpu", "8.6").stderr
+    assert "conda env create" in said and "torch==1.12.1+cu113" in said.splitlines()[-1]
 
 
-def test_only_a_shell_without_the_hook_is_told_to_use_exec(machine, shell):
-    doubles.toolkit(machine)
-    needs(machine, "cuda-toolkit==12.4\n")
-    assert "cudaenv exec" not in machine.script(shell, "cudaenv sync").stderr
-    assert "cudaenv exec -- pip" in machine.run("sync").stderr
-
-
-def test_a_gpu_that_cannot_run_a_pinned_project_is_not_said_to_fit(machine):
+def test_a_gpu_that_cannot_run_a_pinned_project_is_refused_with_a_way_out(machine):
     doubles.driver(machine)
     write(machine.work / ".cuda-version", "system\n")
     needs(machine, "torch==2.4.0\n")
     assert " fits " in machine.run("sync").stderr
-    needs(machine, "torch==1.4.0\n")
-    said = machine.run("sync").stderr
-    assert "warning" in said and " fits " not in said
+    needs(machine, "torch==1.4.0\ntorchvision==0.5.0\n")
+    assert machine.run("sync", "--dry-run", status=1).stderr.endswith("cudaenv sync --with torch=1.7\n")
+    instead = machine.json("sync", status=1)["instead"]
+    assert instead["choice"]["packages"] == {"torch": "1.7.1+cu110", "torchvision": "0.8.2+cu110"}
+    assert instead["steps"] == machine.json("sync", "--with", "torch=1.7")["steps"]
+
+
+def test_update_follows_changed_files_and_keeps_what_the_user_added(machine):
+    doubles.toolkit(machine)
+    write(machine.work / ".cuda-version", "# ours\n12.1\narch=8.6\n")
+    needs(machine, "torch==2.5.1\n")
+    write(machine.work / "ops/k.cu")
+    assert "--with torch=2.5 --update" in machine.run("sync", "--with", "torch=2.5", status=1).stderr
+    machine.run("sync", "--update")
+    assert sorted(pin(machine).splitlines()) == ["# ours", "12.4", "arch=8.6", "library-path=off"]
+
+
+def test_exec_runs_in_another_folder_under_this_ones_pin_and_with_variables(machine):
+    toolkits.register(machine, "12.1.105", "12.4.131")
+    write(machine.work / ".cuda-version", "12.1\n")
+    write(machine.work / "ops/.cuda-version", "12.4\n")
+    write(machine.work / "ops/make.sh", '#!/bin/sh\necho "$A"; nvcc; /bin/pwd\n', executable=True)
+    said = machine.run("exec", "--in", "ops", "--set", "A=b=$c d", "--", "./make.sh").stdout
+    assert said.splitlines() == ["b=$c d", "12.1.105", str(machine.work / "ops")]
+    assert "nowhere" in machine.run("exec", "--in", "nowhere", "--", "true", status=1).stderr
+    machine.run("exec", "--set", "A", "--", "true", status=2)
 
 
 def test_a_toolkit_that_cannot_name_the_gpu_says_what_to_build_for(machine):

@@ -7,7 +7,8 @@ namespace cudaenv {
 namespace {
 
 int run_cache_clean(Context& context, const Arguments& /*arguments*/) {
-    const auto [freed, in_use] = clean_download_cache(context.store());
+    auto [freed, in_use] = clean_download_cache(context.store());
+    freed += clean_sync_builds(context.store());
     users_index(context)->forget_all();
     print_line(freed > 0 ? "freed " + human_size(freed) : "there was nothing to free");
     if (in_use > 0) print_line(fmt::format("kept {} that a running download holds", human_size(in_use)));
@@ -37,7 +38,7 @@ int prune(Context& context, const Arguments& arguments) {
 std::vector<Command> cleaning_commands() {
     return {{"cache clean",
              Group::toolkits,
-             "delete cached downloads and answers of your index; what is installed stays",
+             "delete cached downloads, builds and answers of your index; what is installed stays",
              "cudaenv cache clean",
              {},
              run_cache_clean},

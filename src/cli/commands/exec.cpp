@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "export/formats.hpp"
+#include "platform/files.hpp"
 #include "python/uv.hpp"
 #include "workflows/run.hpp"
 
@@ -47,8 +48,11 @@ int exec(Context& context, const Arguments& arguments) {
     if (arguments.has("--json")) throw usage_error("--json goes only with --each", "leave it out");
     const Activation activation = activate(context, read_request(context, arguments));
     if (arguments.has("--as-usr-local-cuda")) show_as_usr_local_cuda(context, activation);
-    if (arguments.has("--in")) enter_folder(context.surroundings().absolute(arguments.get("--in")));
+    const Path folder = arguments.has("--in") ? real_path(context.surroundings().absolute(arguments.get("--in"))) : Path();
+    if (!folder.empty()) enter_folder(folder);
     Launch launch = launch_under(context, activation, arguments.command);
+    // Make believes it.
+    if (!folder.empty()) launch.variables.set("PWD", folder.string());
     if (arguments.has("--pip-settings"))
         launch.variables = with_pip_settings(launch.variables, context.surroundings().find_home());
     for (const auto& setting : arguments.all("--set")) {
