@@ -76,6 +76,7 @@ std::string Fitter::requirement_for(const Statement& statement) const {
                                   chosen->source != ChosenPackage::Source::conda;
         return is_as_chosen ? in_pips_spelling(statement, asked.package) : "";
     }
+    if (decision_.needs.repinned.contains(asked.package)) return decision_.needs.repinned.at(asked.package);
     // In conda's list of all packages, those that are no part of Python have no such build.
     if (statement.from_conda && !asked.range.local.empty() && !contains(asked.range.local, "py") &&
         !contains(asked.range.local, "*"))

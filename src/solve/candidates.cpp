@@ -1,8 +1,8 @@
 #include "solve/candidates.hpp"
 
-#include "knowledge/hardware.hpp"
 #include "knowledge/releases.hpp"
 #include "machine/fit.hpp"
+#include "solve/cuda_options.hpp"
 #include "solve/dependents.hpp"
 #include "solve/named_releases.hpp"
 #include "solve/release_dates.hpp"
@@ -44,7 +44,7 @@ public:
         std::stable_partition(frameworks.begin(), frameworks.end(),
                               [](const Value* framework) { return framework->flag("own_cuda"); });
         for (const Value* framework : frameworks) add_framework(*framework, framework == frameworks.front());
-        add_cuda();
+        packages_.push_back(cuda_options(knowledge, demands, question, packages_));
         add_cudnn();
         PackageOptions& python = packages_.emplace_back(PackageOptions{.name = python_package, .is_series = true});
         for (const auto& series : python_series()) python.candidates.push_back({series});
@@ -142,6 +142,12 @@ private:
         packages_.push_back(std::move(package));
     }
 
+    bool is_held(const Value& framework) const {
+        return std::ranges::any_of(demands_.constraints, [&](const Constraint& line) {
+            return line.framework == &framework && line.from == Constraint::From::environment && line.is_hard;
+        });
+    }
+
     void add_framework(const Value& framework, bool is_first) {
         PackageOptions package{.name = framework.text("name"), .candidates = {{}}, .framework = &framework};
         const Constraint* surest = nullptr;
@@ -155,9 +161,7 @@ private:
         }
         if (surest == nullptr) return;
         package.named_by = surest->statement;
-        package.is_held = std::ranges::any_of(demands_.constraints, [&](const Constraint& line) {
-            return line.framework == &framework && line.from == Constraint::From::environment && line.is_hard;
-        });
+        package.is_held = is_held(framework);
         if (const Value* other = find_other_build(knowledge_, package.named_by.requirement.package))
             return add_other_build(std::move(package), *other);
         const FrameworkTables tables{rows("framework_build", package.name),
@@ -167,7 +171,14 @@ private:
                                      listed_releases(rows("framework_release", package.name)),
                                      listed_releases(rows_about(knowledge_, "framework_release", package.name))};
         add_builds(package, tables);
-        const Rank of_conda{std::max(surest->rank.authority, Authority::install_file), Rank::Topic::conda_build};
+        add_build_needs(package, tables, surest->rank.authority, wants_own_cuda, is_first);
+        packages_.push_back(std::move(package));
+    }
+
+    void add_build_needs(PackageOptions& package, const FrameworkTables& tables, Authority asked_by,
+                         bool wants_own_cuda, bool is_first) const {
+        const Value& framework = *package.framework;
+        const Rank of_conda{std::max(asked_by, Authority::install_file), Rank::Topic::conda_build};
         const Rank sure = package.named_by.from_conda ? of_conda : Rank();
         const Rank of_own =
             package.named_by.from_conda ? sure : Rank{Authority::install_file, Rank::Topic::one_cuda_for_wheels};
@@ -186,7 +197,6 @@ private:
             add_system_misfits(package, tables, build);
             add_hardware_misfits(package, tables, build);
         }
-        packages_.push_back(std::move(package));
     }
 
     static void add_pythons(const PackageOptions& package, const Rows& rows, Candidate& build, const Rank& rank) {
@@ -253,44 +263,6 @@ private:
         }
     }
 
-    // For a driver that cannot translate its PTX or, where the machine is not known, for most machines.
-    bool is_too_recent(const Version& cuda) const {
-        constexpr std::uint32_t usual_major = 12;
-        const Driver& driver = question_.driver;
-        if (!driver.ceiling.empty()) return cuda > driver.ceiling;
-        return driver.gpus.empty() && driver.version.empty() && cuda[0] > usual_major;
-    }
-
-    // The newest first. But code that asks for a least CUDA was written for that major, and a later one may have
-    // dropped what it uses. With no framework to go by, one that is registered saves a download.
-    void add_cuda() {
-        auto all = known_series(knowledge_);
-        const bool has_floor = std::ranges::any_of(demands_.constraints, [&](const Constraint& line) {
-            return line.package == cuda_package && line.statement.kind != Statement::Kind::architecture &&
-                   !line.range.allows_some_of(all.front());
-        });
-        for (const auto& package : packages_) {
-            for (const auto& candidate : package.candidates) add_once(all, first_known({candidate.cuda, all.front()}));
-        }
-        std::ranges::sort(all, std::greater());
-        std::ranges::stable_sort(all, {}, [&](const Version& series) {
-            const auto major = has_floor ? series[0] : 0;
-            if (!packages_.empty() || !demands_.compiles) return std::tuple(false, false, major, false);
-            return std::tuple(!builds_for_each_gpu(knowledge_, series, question_.driver),
-                              !holds(question_.registered, series), major, is_too_recent(series));
-        });
-        PackageOptions& cuda =
-            packages_.emplace_back(PackageOptions{.name = cuda_package, .candidates = {{}}, .is_series = true});
-        for (const auto& series : all) {
-            auto& misfits = cuda.candidates.emplace_back(Candidate{series}).misfits;
-            if (const auto misfit = driver_misfit(knowledge_, question_.driver, series))
-                misfits.push_back({"driver", *misfit});
-            for (const auto& gpu : question_.driver.gpus) {
-                if (const auto misfit = gpu_misfit(knowledge_, gpu, series)) misfits.push_back({"GPU", *misfit});
-            }
-        }
-    }
-
     // The oldest first, since the answer is the least that will do.
     void add_cudnn() {
         std::set<Version> named{{}};
@@ -336,13 +308,6 @@ CandidateSet PackageOptions::meeting(const Condition& condition) const {
     CandidateSet set;
     for (std::size_t at = 0; at < candidates.size(); ++at) set[at] = meets(candidates[at], condition);
     return set;
-}
-
-bool builds_for_each_gpu(const Knowledge& knowledge, const Version& cuda, const Driver& driver) {
-    return std::ranges::all_of(driver.gpus, [&](const Gpu& gpu) {
-        const auto known = find_architecture(knowledge, gpu.capability);
-        return !known || cuda.within(known->first_toolkit, known->last_toolkit);
-    });
 }
 
 std::vector<PackageOptions> packages_for(const Knowledge& knowledge, const Demands& demands, const Question& question) {

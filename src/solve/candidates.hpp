@@ -50,9 +50,6 @@ struct PackageOptions {
     }
 };
 
-// Whether its nvcc knows each GPU's own number, which build tools ask the GPU for.
-bool builds_for_each_gpu(const Knowledge& knowledge, const Version& cuda, const Driver& driver);
-
 // All that the constraints bear on, in the order in which they get their best candidate: those that need a framework,
 // the frameworks, CUDA, cuDNN, Python and the machine.
 std::vector<PackageOptions> packages_for(const Knowledge& knowledge, const Demands& demands, const Question& question);

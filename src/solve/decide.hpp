@@ -60,6 +60,7 @@ struct PythonNeeds {
     Strings build_tools;                   // requirements that must be there before anything is compiled
     Strings compiled;  // the names of the project's requirements that are built against the framework
     std::map<std::string, std::string> wheel_pages;  // by package: where its makers have wheels for this build
+    std::map<std::string, std::string> repinned;  // by package of `compiled`: what takes the place of an overruled line
     Strings idle;          // the names of frameworks' packages that the project asks for, and never imports
     std::string released;  // the day on which the latest of `packages` came out; may be empty
     bool is_open = false;  // nothing dates the project, so the newest releases were taken

@@ -1,5 +1,6 @@
 #include "solve/preferences.hpp"
 
+#include "solve/cuda_options.hpp"
 #include "solve/frameworks.hpp"
 
 namespace cudaenv {

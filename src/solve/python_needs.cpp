@@ -99,6 +99,12 @@ void add_python_needs(const Knowledge& knowledge, const Resolution& resolution, 
         needs.released = std::max(needs.released, wheels.released);
     }
     add_extensions(knowledge, resolution, question, decision);
+    // These cannot be installed before their framework.
+    std::erase_if(needs.packages, [&](const ChosenPackage& package) {
+        if (!holds(needs.compiled, package.name) || find_framework(knowledge, package.name) != nullptr) return false;
+        needs.repinned[package.name] = package.requirement;
+        return true;
+    });
     decision.architectures = architectures_to_build(knowledge, resolution, question, decision.cuda);
     if (needs.pythons.empty()) return;
     append(ceilings_to_build, needs.ceilings);

@@ -3,6 +3,7 @@
 #include "solve/conflict.hpp"
 #include "solve/frameworks.hpp"
 #include "solve/unknown_releases.hpp"
+#include "solve/users_word.hpp"
 #include "util/secrets.hpp"
 
 namespace cudaenv {
@@ -41,6 +42,7 @@ public:
         for (const auto& statement : demands.unclear)
             pass_over(statement, fmt::format("cudaenv cannot read all of '{}'", excerpt(statement.requirement.text)));
         add_notes();
+        for (const auto& word : project_.folder.empty() ? Statements() : question_.with) require_package_for(word);
     }
 
 private:
@@ -54,7 +56,10 @@ private:
             cited.lost_to = winner->file.empty() ? winner->requirement.text : project_.place_of(*winner);
             cited.lost_to_pin = is_pin && !winner->file.empty();
         }
-        add_once(decision_.evidence, cited);
+        const bool has_yielded = std::ranges::any_of(decision_.evidence, [&](const CitedLine& one) {
+            return one.place() == cited.place() && one.text == cited.text && one.lost_to.starts_with("--with");
+        });
+        if (!has_yielded) add_once(decision_.evidence, cited);
     }
 
     void guess(const std::string& text) { add_once(decision_.match.guesses, text); }
@@ -219,6 +224,18 @@ private:
                                   need.on == Condition::On::build ? "CUDA " + got.cuda.text() : needed.title(got)));
             }
         }
+    }
+
+    // Or else the project's own line would be installed, under the CUDA of another release.
+    void require_package_for(const Statement& word) const {
+        const Value* framework = framework_in(knowledge_, word);
+        if (framework == nullptr ||
+            std::ranges::count(decision_.needs.packages, framework->text("name"), &ChosenPackage::framework) > 0)
+            return;
+        throw Error(fmt::format("cudaenv does not know what to ask pip for, to get {} for CUDA {}",
+                                word.requirement.text, decision_.cuda),
+                    {by_hand("give --with a later release, or change the project's own line as that framework's "
+                             "installation page says")});
     }
 
     void add_notes() {

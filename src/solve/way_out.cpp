@@ -1,7 +1,9 @@
 #include "solve/way_out.hpp"
 
 #include "machine/fit.hpp"
+#include "solve/cuda_options.hpp"
 #include "solve/frameworks.hpp"
+#include "solve/release_dates.hpp"
 #include "solve/users_word.hpp"
 
 namespace cudaenv {
@@ -37,8 +39,11 @@ bool is_whole_answer(const Resolution& resolution) {
 // all others, and after another maker's build.
 Strings words_for_framework(const Knowledge& knowledge, const PackageOptions& package, const Candidate& chosen) {
     const Version rewrite = version_in(*package.framework, "rewritten_in");
+    const ReleaseDates dates(knowledge, package.name);
     std::vector<const Candidate*> running;
     for (const auto& other : package.candidates) {
+        // Nothing is known of the GPU code of the oldest releases, which PyPI no longer has.
+        if (other.version < chosen.version && dates.exactly(other.version).empty()) continue;
         if (other.row != nullptr && other.is_known && trouble_of(other) < 2 && !other.row->flag("only_if_named") &&
             (other.version < rewrite) == (chosen.version < rewrite))
             running.push_back(&other);
@@ -178,17 +183,13 @@ std::optional<Fix> advice_for_other_build(const Knowledge& knowledge, const Ques
     return std::nullopt;
 }
 
-Fix fix_by_way_out(const Knowledge& knowledge, const WayOut& way, bool by_sync) {
+std::string title_of_way_out(const Knowledge& knowledge, const WayOut& way) {
     const Decision& decision = way.decision;
     const Value* other = find_other_build(knowledge, leading_name(way.words.back()));
-    const std::string what =
-        other != nullptr ? fmt::format("{}, on Python {}", other->text("title"), decision.python)
-                         : fmt::format("{}CUDA {}, the nearest that {}",
-                                       way.words.back().starts_with("cuda=") ? "" : decision.match.title + " with ",
-                                       decision.cuda, way.trouble == 0 ? "runs" : "may run");
-    if (!by_sync) return by_hand("change to " + what, decision.pip);
-    return by_hand(fmt::format("change to {} (the code may need changes)", what),
-                   {"cudaenv sync --with " + join(way.words, " --with ")});
+    if (other != nullptr) return fmt::format("{}, on Python {}", other->text("title"), decision.python);
+    return fmt::format("{}CUDA {}, the nearest that {}",
+                       way.words.back().starts_with("cuda=") ? "" : decision.match.title + " with ", decision.cuda,
+                       way.trouble == 0 ? "runs" : "may run");
 }
 
 }  // namespace
@@ -201,7 +202,8 @@ void add_way_out(const Knowledge& knowledge, const Project& project, const Quest
     for (const auto& word : question.with) words.push_back(word.requirement.text);
     const auto way = WayOutSearch(knowledge, project, question).find(attempt, words, trouble);
     const auto error = std::ranges::find(decision.problems, Severity::error, &Problem::severity);
-    Fixes& fixes = (error == decision.problems.end() ? decision.problems.front() : *error).fixes;
+    Problem& problem = error == decision.problems.end() ? decision.problems.front() : *error;
+    Fixes& fixes = problem.fixes;
     if (!way) {
         if (const auto advice = advice_for_other_build(knowledge, question, attempt.resolution))
             fixes.push_back(*advice);
@@ -210,11 +212,13 @@ void add_way_out(const Knowledge& knowledge, const Project& project, const Quest
     const bool by_sync = !project.folder.empty() &&
                          std::ranges::none_of(attempt.resolution.packages, &PackageOptions::is_held) &&
                          !question.is_for_environment;
-    const Fix fix = fix_by_way_out(knowledge, *way, by_sync);
+    const std::string title = title_of_way_out(knowledge, *way);
+    if (!by_sync) return fixes.push_back(by_hand("change to " + title, way->decision.pip));
     // It takes the place of the advice to select another CUDA.
-    if (by_sync) std::erase_if(fixes, [](const Fix& one) { return one.advice.starts_with("select "); });
-    fixes.push_back(fix);
-    if (by_sync && !decision.can_run()) decision.way_out = way->words;
+    std::erase_if(fixes, [](const Fix& one) { return one.advice.starts_with("select "); });
+    problem.facts.push_back(fmt::format("the way out is {}; the code may need changes", title));
+    fixes.push_back(by_running("cudaenv sync --with " + join(way->words, " --with ")));
+    if (!decision.can_run()) decision.way_out = way->words;
 }
 
 }  // namespace cudaenv

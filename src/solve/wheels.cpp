@@ -2,14 +2,12 @@
 
 #include "solve/frameworks.hpp"
 #include "solve/held.hpp"
+#include "solve/held_back.hpp"
+#include "solve/named_releases.hpp"
 #include "solve/release_dates.hpp"
 
 namespace cudaenv {
 namespace {
-
-bool is_whole_release(const Version& release) {
-    return shown_release(release) == release;
-}
 
 std::string pinned(const std::string& package, const Version& release, bool any_post = false) {
     return fmt::format("{}=={}{}", package, release_text(release), is_whole_release(release) && !any_post ? "" : ".*");
@@ -34,30 +32,6 @@ Version release_as_asked(const PackageOptions& package, const Candidate& build) 
             return asked;
     }
     return build.version;
-}
-
-// The releases of a package that the project allows, newest first. A line that the chosen one breaks has been given up.
-std::vector<const Candidate*> allowed_releases(const Resolution& resolution, const Picks& chosen, std::size_t index) {
-    const PackageOptions& package = resolution.packages[index];
-    CandidateSet allowed = package.meeting({});
-    for (const auto& line : resolution.demands.constraints) {
-        if (line.package == package.name && package.meets(resolution.in(chosen, index), line))
-            allowed &= package.meeting(line);
-    }
-    std::vector<const Candidate*> releases;
-    for (std::size_t at = 0; at < package.candidates.size(); ++at) {
-        if (allowed[at] && package.candidates[at].is_known) releases.push_back(&package.candidates[at]);
-    }
-    std::ranges::stable_sort(releases, std::greater(), &Candidate::version);
-    return releases;
-}
-
-// The chosen one may stand for the end of a series, such as 0.5.999. A real one of its row then takes its place.
-Version real_release_of(const Candidate& chosen, const std::vector<const Candidate*>& allowed) {
-    const auto real = std::ranges::find_if(allowed, [&](const Candidate* other) {
-        return other->row == chosen.row && other->version <= chosen.version && is_whole_release(other->version);
-    });
-    return real == allowed.end() ? chosen.version : (*real)->version;
 }
 
 class WheelFinder {
@@ -243,9 +217,10 @@ private:
 
     void add_if_needed(const std::string& name) {
         if (std::ranges::count(wheels_.packages, name, &ChosenPackage::name) > 0) return;
-        const Rows known = dependent_rows(knowledge_, name);
-        for (auto row = known.rbegin(); row != known.rend(); ++row) {
-            const Candidate release{.version = release_in(**row, "to"), .row = *row};
+        Rows known = dependent_rows(knowledge_, name);
+        std::ranges::reverse(known);
+        for (const Value* row : known) {
+            const Candidate release{.version = release_in(*row, "to"), .row = row};
             if (const auto found = companion(name, {&release})) return wheels_.if_needed.push_back(*found);
         }
     }
@@ -274,12 +249,11 @@ private:
                         contains(index_, "://") ? index_ : as_typed(index_), is_ambiguous_ ? " --force-reinstall" : "");
     }
 
-    // Such as vLLM, where its newest release is not the chosen one: pip would take that, and another framework with it.
     void add_held_back() {
         // The tables list its releases for that platform. Elsewhere pip may have to go further back.
         const bool is_listed = question_.system() == linux_system && processor_of(question_.platform) == "x86_64";
         for (std::size_t at = 0; at < resolution_.packages.size(); ++at) {
-            const Version release = release_to_hold(at);
+            const Version release = release_to_hold(resolution_, chosen_, framework_, at);
             if (release.empty()) continue;
             const std::string& name = resolution_.packages[at].name;
             if (!resolution_.demands.day.empty())
@@ -288,34 +262,6 @@ private:
             if (!is_listed) held.requirement = fmt::format("{}<={}", name, held.version);
             held.replacing = is_ambiguous_ ? "" : held.requirement;
         }
-    }
-
-    // Empty where pip will find the right one by itself.
-    Version release_to_hold(std::size_t at) const {
-        const PackageOptions& package = resolution_.packages[at];
-        const Candidate& release = resolution_.in(chosen_, at);
-        if (!package.is_dependent() || release.row == nullptr ||
-            holds(package_.framework->texts("same_index"), package.name))
-            return {};
-        bool is_installed = false;
-        bool is_overruled = false;
-        for (const auto& line : resolution_.demands.constraints) {
-            if (line.package != package.name || line.framework != package_.framework || !line.needs_package ||
-                line.statement.from_conda)
-                continue;
-            is_installed = is_installed || line.is_hard;
-            is_overruled = is_overruled || (!line.yields_to.empty() && !package.meets(release, line));
-        }
-        const VersionRange needs = framework_range(*release.row);
-        if (!needs.allows(build_.version) || !(is_overruled || (is_installed && needs.has_ceiling()))) return {};
-        const auto allowed = allowed_releases(resolution_, chosen_, at);
-        const std::string& day = resolution_.demands.day;
-        if (day.empty() || !release.row->has("date"))
-            return is_overruled || allowed.front() != &release ? real_release_of(release, allowed) : Version();
-        // The project's day holds it back. Past that day, only the day of the row's first release is known.
-        if (!is_overruled && (release.row->text("date") <= day || allowed.size() == 1)) return {};
-        const auto first = std::ranges::find(allowed, release_in(*release.row, "from"), &Candidate::version);
-        return first == allowed.end() ? real_release_of(release, allowed) : (*first)->version;
     }
 
     const Knowledge& knowledge_;

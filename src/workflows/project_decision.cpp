@@ -78,14 +78,13 @@ bool is_unfit(const Context& context, const Request& pinned, const Decision& dec
 
 // The way out must work when it is pasted, so it keeps the user's other flags, and gets past a pin.
 void complete_way_out(const Context& context, ProjectDecision& decided) {
-    if (decided.decision.way_out.empty()) return;
-    Strings more;
-    for (const auto& value : decided.decision.way_out) append(more, {"--with", value});
-    if (decided.pinned && (decided.question.pin || decided.decision.needs_toolkit())) more.emplace_back("--update");
     for (auto& problem : decided.decision.problems) {
         for (auto& fix : problem.fixes) {
-            if (fix.commands.size() == 1 && fix.commands.front().starts_with("cudaenv sync"))
-                fix.commands = {sync_again(context, more)};
+            if (fix.commands.size() != 1 || !fix.commands.front().starts_with("cudaenv sync --with")) continue;
+            Strings more = split(after(fix.commands.front(), "sync "), ' ');
+            if (decided.pinned && (decided.question.pin || decided.decision.needs_toolkit()))
+                more.emplace_back("--update");
+            fix.commands = {sync_again(context, more)};
         }
     }
 }

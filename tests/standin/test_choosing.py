@@ -1,5 +1,4 @@
 """How `match` chooses with --with, --for, --as-of, the active environment and the main program."""
-import json
 import shlex
 
 import pytest
@@ -63,12 +62,13 @@ def test_a_mistyped_word_is_a_usage_error(machine, words):
     assert words[0] in machine.run("match", "torch", *words, status=2).stderr
 
 
-def test_the_way_out_is_one_command_whose_flags_work(machine):
+@pytest.mark.parametrize("typed", [(), ("--with", "torch=1.4")])
+def test_the_way_out_is_one_command_whose_flags_work(machine, typed):
     fill(machine, {"requirements.txt": "torch==1.2.0\ntorchvision==0.4.0\n"})
-    said = machine.run("match", *AMPERE).stderr
-    assert "the code may need changes" in said
-    flags = shlex.split(said.split("cudaenv sync")[1].splitlines()[0])
-    assert '"torchvision==0.8.2+cu110"' in choice(machine, *flags, *(() if "--gpu" in flags else AMPERE))["pip"]
+    (problem,) = machine.json("match", *AMPERE, *typed)["problems"]
+    assert "the code may need changes" in problem["cause"] and problem["fix"].startswith("cudaenv sync ")
+    chosen = choice(machine, *shlex.split(problem["fix"])[2:])
+    assert chosen["packages"] == {"torch": "1.7.1+cu110", "torchvision": "0.8.2+cu110"}
 
 
 def test_the_way_out_of_a_project_with_no_framework_is_a_cuda(machine):
@@ -156,7 +156,7 @@ def test_pypis_build_stands_in_for_a_readmes_only_where_nothing_is_compiled(mach
 
 def test_where_any_cuda_will_do_one_is_guessed(machine):
     fill(machine, {"k.cu": ""})
-    report = json.loads(machine.run("match", "--json").stdout)
+    report = machine.json("match")
     assert report["choice"]["cuda"] == "12.9" and "any is taken to do" in " ".join(report["guesses"])
     assert [choice(machine, *words)["cuda"] for words in (AMPERE, ("--gpu", "3.5"))] == ["12.4", "11.8"]
     toolkits.register(machine, "10.1.243", "11.2.152")

@@ -195,7 +195,7 @@ def test_the_pythons_are_those_that_all_packages_have(machine):
 
 def test_what_a_build_needs_first_and_where_built_wheels_are(machine):
     write(machine.work / "requirements.txt", "torch==2.1.2+cu118\nflash-attn==2.5.8\ntorch-scatter\n")
-    said = machine.run("match").stdout
+    said = machine.run("match", "requirements.txt").stdout
     (tools,) = [line for line in said.splitlines() if line.startswith("Before pip compiles")]
     assert '"psutil"' in tools and '"setuptools<' in tools and "torch-2.1.2+cu118.html" in said
 

@@ -91,6 +91,7 @@ def test_the_manuals_rows_add_a_framework(machine):
         "cuda": "11.8",
         "cudnn": "8.6",
         "python": "3.11",
+        "packages": {"torch": "2.4.0+cu118", "fern-gpu": "1.1.0"},
         "compiles": False,
         "pip": f'pip install "torch==2.4.0+cu118" --extra-index-url {machine.env["CUDAENV_TORCH_INDEX"]}/cu118',
     }

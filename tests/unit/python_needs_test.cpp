@@ -136,7 +136,7 @@ TEST_CASE("a way out runs when it is asked for") {
          {"torch==1.9.0+cu102", "8.6", "torch=1.9.0", "torch==1.9.0+cu111"},
          {"torch==2.0.1\nxformers==0.0.20", "12.0", "torch=2.7", "torch==2.7.1+cu128 xformers==0.0.31.post1"},
          {"vllm==0.6.3", "12.0", "torch=2.7", "torch==2.7.1+cu128 vllm==0.10.1.1"},
-         {"torch==2.1.2\nflash-attn==2.5.8", "12.0", "torch=2.7", "torch==2.7.1+cu128 flash-attn==2.8.3.post2"},
+         {"torch==2.1.2\nflash-attn==2.5.8", "12.0", "torch=2.7", "torch==2.7.1+cu128"},
          {"tensorflow==2.2.0", "8.6", "tensorflow=2.4", "tensorflow==2.4.4"},
          {"tensorflow-gpu==1.14.0", "8.6", "nvidia-tensorflow=1.15", "nvidia-tensorflow==1.15.5+nv23.03"}}));
     CAPTURE(text);
@@ -146,6 +146,18 @@ TEST_CASE("a way out runs when it is asked for") {
     const Decision instead = decided(requiring(text), on_gpu(gpu, refused.way_out));
     CHECK(instead.can_run());
     CHECK(requirements_in(instead.needs.packages) == packages);
+}
+
+TEST_CASE("a compiled package whose pin is too old for the GPU gets another, and is not installed with its framework") {
+    const PythonNeeds needs =
+        decided(requiring("torch==2.1.2\nflash-attn==2.5.8"), on_gpu("12.0", {"torch=2.7"})).needs;
+    CHECK(needs.repinned.at("flash-attn").starts_with("flash-attn==2.8."));
+}
+
+TEST_CASE("the user's word is refused when pip cannot be told that build") {
+    CHECK(
+        contains(error_from([] { decided(requiring("jax==0.4.30"), on_gpu("", {"jax=0.4.20"})); }), "what to ask pip"));
+    CHECK(packages_of(requiring("cupy-cuda101==7.8.0"), on_gpu("8.6", {"cupy=7.8.0"})) == "cupy-cuda110==7.8.0");
 }
 
 TEST_CASE("a way out changes each framework that cannot run") {
