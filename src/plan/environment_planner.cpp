@@ -3,10 +3,23 @@
 #include "plan/conda_file.hpp"
 #include "platform/files.hpp"
 #include "solve/frameworks.hpp"
+#include "solve/release_dates.hpp"
 
 namespace cudaenv {
 
+namespace {
+
 using Handler = ToolFile::Tool;
+
+// Most packages have wheels for a new Python half a year after it has come out.
+bool had_wheels_by(const Knowledge& knowledge, const Version& python, const std::string& day) {
+    constexpr int months_to_follow = 6;
+    return day.empty() || std::ranges::any_of(knowledge.rows("frameworks", "python_release"), [&](const Value& row) {
+        return version_in(row, "version") == python && months_in(row.text("date")) + months_to_follow <= months_in(day);
+    });
+}
+
+}  // namespace
 
 void EnvironmentPlanner::find_environment(bool wants_nothing) {
     const bool is_held =
@@ -18,7 +31,7 @@ void EnvironmentPlanner::find_environment(bool wants_nothing) {
                  : below(project_.folder, own_.tool == Handler::pixi ? ".pixi/envs/default" : environment_name);
     plan_.environment = state_of_environment(folder, plan_.work_folder);
     makes_own_ = !is_users && own_.tool != Handler::pixi;
-    if (plan_.environment->exists) present_python_ = environment_at(folder).python();
+    if (plan_.environment->exists) present_python_ = environment_at(folder).python_version();
 }
 
 bool EnvironmentPlanner::uv_has(const Version& python) {
@@ -38,8 +51,7 @@ std::vector<Version> EnvironmentPlanner::pythons_to_try() {
     if (own_.tool == Handler::conda || own_.tool == Handler::pixi || !tools_.conda.empty()) return pythons;
     std::vector<Version> within_reach;
     std::ranges::copy_if(pythons, std::back_inserter(within_reach), [&](const Version& one) {
-        // The packages of the project's day have no wheels for a much later one.
-        return one == present_python_ || (one <= Version{3, pythons.front()[1] + 1} && uv_has(one)) || (decision_.needs.is_open && uv_has(one));
+        return one == present_python_ || ((one <= pythons.front() || had_wheels_by(context_.knowledge(), one, decision_.needs.released)) && uv_has(one));
     });
     return within_reach.empty() ? pythons : within_reach;
 }

@@ -69,13 +69,14 @@ bool Fitter::gives_way(const Requirement& asked) const {
 
 std::string Fitter::requirement_for(const Statement& statement) const {
     const Requirement& asked = statement.requirement;
-    if (holds(decision_.needs.idle, asked.package) || is_conda_program(statement) || asked.text.starts_with('-'))
+    if (holds(decision_.needs.idle, asked.package) || is_conda_program(statement) || lacks_toolkit(asked) || asked.text.starts_with('-'))
         return "";
     if (const ChosenPackage* chosen = chosen_for(asked.package)) {
         const bool is_as_chosen = chosen->name == asked.package && !disagrees(statement) && !statement.from_conda &&
                                   chosen->source != ChosenPackage::Source::conda;
         return is_as_chosen ? in_pips_spelling(statement, asked.package) : "";
     }
+    if (decision_.needs.repinned.contains(asked.package)) return decision_.needs.repinned.at(asked.package);
     // In conda's list of all packages, those that are no part of Python have no such build.
     if (statement.from_conda && !asked.range.local.empty() && !contains(asked.range.local, "py") &&
         !contains(asked.range.local, "*"))
@@ -85,8 +86,8 @@ std::string Fitter::requirement_for(const Statement& statement) const {
         if (!matches_any(row.texts("packages"), asked.package) || (row.flag("only_conda") && !statement.from_conda))
             continue;
         // A pin of `sklearn` says nothing of scikit-learn's version.
-        if (!row.has("to") || !statement.from_conda) return row.text_or("to");
-        name = row.text("to");
+        if (!row.has("pip") || !statement.from_conda) return row.text_or("pip");
+        name = row.text("pip");
     }
     if (gives_way(asked)) return asked.package.starts_with("nvidia-") ? "" : name;
     return relaxed_.contains(name) ? relaxed_.at(name) : in_pips_spelling(statement, name);
@@ -117,11 +118,17 @@ bool Fitter::is_conda_program(const Statement& statement) const {
 std::string Fitter::package_behind(const std::string& module) const {
     const auto& rows = knowledge_.rows("packages", "imported_package");
     for (const auto& row : rows) {
-        if (row.has("module") && (module + ".").starts_with(row.text("module") + ".")) return row.texts("packages").front();
+        if (row.has("module") && (module + ".").starts_with(row.text("module") + "."))
+            return row.texts("packages").front();
     }
     const std::string name = normal_name(before(module, "."));
     const auto lists_it = [&](const Value& row) { return !row.has("module") && holds(row.texts("packages"), name); };
     return std::ranges::any_of(rows, lists_it) ? name : "";
+}
+
+bool Fitter::lacks_toolkit(const Requirement& asked) const {
+    const PythonNeeds& needs = decision_.needs;
+    return !decision_.compiles && holds(needs.compiled, asked.package) && !needs.wheel_pages.contains(asked.package);
 }
 
 Strings Fitter::rivals_of(const std::string& package) const {

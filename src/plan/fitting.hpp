@@ -24,6 +24,8 @@ public:
     bool is_conda_program(const Statement& statement) const;
     // Whether the step for the framework has installed it.
     bool is_chosen(const Requirement& asked) const { return chosen_for(asked.package) != nullptr; }
+    // Whether it must be compiled, in a project that is taken to compile nothing.
+    bool lacks_toolkit(const Requirement& asked) const;
     // Empty for a module that is not known.
     std::string package_behind(const std::string& module) const;
     // The packages that would overwrite this one.

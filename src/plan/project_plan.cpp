@@ -104,6 +104,8 @@ private:
     Survey ask_index(const Fitter& fitter, const std::vector<Wanted>& all) {
         Strings requirements;
         const auto add = [&](const std::string& text) {
+            constexpr std::size_t most_asked = 1'000;
+            if (requirements.size() == most_asked) return;
             const Statement read = statement_from(text, 0);
             if (read.kind == Statement::Kind::requirement && read.requirement.address.empty() &&
                 !holds(decision_.needs.compiled, read.requirement.package) &&

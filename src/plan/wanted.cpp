@@ -13,6 +13,8 @@ using Is = Statement::Kind;
 
 constexpr std::size_t largest_requirements = std::size_t{4} << 20;
 constexpr std::size_t most_copied_files = 200;
+constexpr std::size_t most_copied_bytes = std::size_t{48} << 20;
+constexpr std::size_t most_copied_lines = 50'000;
 
 std::string with_marker(const std::string& requirement, const Statement& statement) {
     const std::string_view marker = trim(statement.requirement.marker);
@@ -44,6 +46,11 @@ Instruction local_package_at(const Project& project, const Path& folder) {
             .compiles = is_absent || !search_project(folder).cuda_source.empty() || matches_any({"*import torch*", "*from torch*", "*import tensorflow*", "*nvcc*"}, script)};
 }
 
+void WantedList::note(const std::string& text) {
+    constexpr std::size_t most_notes = 20;
+    if (notes.size() < most_notes) add_once(notes, text);
+}
+
 // Empty when it is left out, or is a local package.
 std::string WantedList::take_requirement(const Statement& statement, bool is_editable, Wanted& wanted) {
     const std::string& address = statement.requirement.address;
@@ -60,9 +67,12 @@ std::string WantedList::take_requirement(const Statement& statement, bool is_edi
         return "";
     }
     if (fitter_.is_conda_program(statement))
-        add_once(notes,
+        note(
                  fmt::format("{} asks conda for {}, which pip does not have; install it if the project misses it",
                              project_.place_of(statement), statement.requirement.package));
+    if (fitter_.lacks_toolkit(statement.requirement))
+        note(fmt::format("{} ({}) must be compiled, and is left out; `--build --update` gets it",
+                                    statement.requirement.package, project_.place_of(statement)));
     const std::string fitted = fitter_.requirement_for(statement);
     if (!fitted.empty()) wanted.requirements.push_back(with_marker(fitted, statement));
     return fitted;
@@ -95,7 +105,7 @@ void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& cop
             return copy.lines.push_back("-c " + named.generic_string());
         }
     } else if (first.kind == Is::unreadable) {
-        add_once(notes, fmt::format("{} is left out, since pip could not read it: {}", project_.place_of(first),
+        note( fmt::format("{} is left out, since pip could not read it: {}", project_.place_of(first),
                                     excerpt(text)));
         text.clear();
     }
@@ -103,19 +113,26 @@ void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& cop
     if (!text.empty()) copy.lines.push_back(text);
 }
 
+// Reading the project has warned of a file that is missing, too large or outside.
+std::vector<NumberedLine> WantedList::lines_to_copy(const Path& file, Copy& copy) try {
+    const auto bytes = copied_bytes_ < most_copied_bytes ? bytes_within(project_, file) : std::nullopt;
+    const std::string text = decode_text(bytes.value_or(""));
+    copied_bytes_ += text.size();
+    copy.differs = copy.differs || bytes != text || plain_ascii_forms(text) != text;
+    auto lines = logical_lines(text);
+    copied_lines_ += lines.size();
+    if (copied_lines_ > most_copied_lines) throw PastLimit("lines");
+    return lines;
+} catch (const Error&) {
+    throw_if_interrupted();
+    copy.differs = true;
+    return {};
+}
+
 void WantedList::copy_file(const Path& file, Copy& copy, Wanted& wanted) {
     if (holds(wanted.files, real_path(file)) || wanted.files.size() == most_copied_files) return;
     wanted.files.push_back(real_path(file));
-    // Reading the project has warned of one that is missing, too large or outside.
-    try {
-        const auto bytes = bytes_within(project_, file);
-        const std::string text = decode_text(bytes.value_or(""));
-        copy.differs = copy.differs || bytes != text || plain_ascii_forms(text) != text;
-        for (const auto& line : logical_lines(text)) copy_line(line, file, copy, wanted);
-    } catch (const Error&) {
-        throw_if_interrupted();
-        copy.differs = true;
-    }
+    for (const auto& line : lines_to_copy(file, copy)) copy_line(line, file, copy, wanted);
 }
 
 void WantedList::add_file(const Path& file, const char* option, Wanted& wanted) {

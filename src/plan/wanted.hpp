@@ -52,6 +52,8 @@ private:
     };
     void add_statement(const Statement& statement, Wanted& wanted);
     void add_file(const Path& file, const char* option, Wanted& wanted);
+    void note(const std::string& text);
+    std::vector<NumberedLine> lines_to_copy(const Path& file, Copy& copy);
     void copy_file(const Path& file, Copy& copy, Wanted& wanted);
     void copy_line(const NumberedLine& line, const Path& file, Copy& copy, Wanted& wanted);
     std::string take_requirement(const Statement& statement, bool is_editable, Wanted& wanted);
@@ -62,6 +64,8 @@ private:
     const Fitter& fitter_;
     StandIns& stand_ins_;
     Recipe lifted_;
+    std::size_t copied_bytes_ = 0;
+    std::size_t copied_lines_ = 0;
 };
 
 // What a folder with a setup.py or a pyproject.toml is as an instruction.

@@ -55,6 +55,10 @@ const System& Environment::system() const {
 }
 
 Version Environment::python_version() const {
+    // On Windows nothing else in a conda environment says.
+    for (const auto& record : find_paths(prefix, "conda-meta/python-*.json")) {
+        if (const Version named = Version::leading(after(name_of(record), "-")); !named.empty()) return named.first(2);
+    }
     const Version of_packages =
         site_packages.empty() ? Version() : python_version_in(site_packages.front().parent_path());
     return of_packages.size() == 2 ? of_packages : python_version_of(*this);
@@ -75,14 +79,6 @@ std::string Environment::whole_version_of(const std::string& package) const {
         if (!records.empty()) return std::string(before(after(name_of(records.back()), "-"), ".dist-info"));
     }
     return {};
-}
-
-Version Environment::python() const {
-    const Paths of_conda = find_paths(prefix, "conda-meta/python-*.*.*-*.json");
-    for (const auto& record : of_conda) {
-        if (const Version named = Version::leading(after(name_of(record), "-")); !named.empty()) return named.first(2);
-    }
-    return python_version_of(*this);
 }
 
 // A stray nvidia-nccl or nvidia-ml-py is no CUDA.

@@ -62,7 +62,7 @@ struct FrameworkCheck {
     // The probe is not written for Python 2.
     bool is_asked_about(const Value& facts) const {
         return facts.has("framework") && (!options.frameworks || (holds(*options.frameworks, facts.text("framework")) &&
-                                                                  python.python()[0] != 2));
+                                                                  python.python_version()[0] != 2));
     }
 
     // The next probe takes them.

@@ -21,7 +21,7 @@ TEST_CASE("an install speaks and asks through its caller's reporter, and a no in
     const InstallPlan plan{.installer = "cuda.run", .licences = {"terms.html"}};
     CHECK(install_with_consent(context, plan, {}, reporter).status == exit_status::failed);
     CHECK(heard == Strings{"cuda.run will be unpacked; it is not run", "Licence: terms.html",
-                           "Do you accept NVIDIA's licence?", "to say yes, add --accept-license"});
+                           "This accepts NVIDIA's licence. Go on?", "to say yes, add --accept-license"});
     CHECK_FALSE(is_present(store));
 }
 
