@@ -15,8 +15,9 @@ using Handler = ToolFile::Tool;
 bool had_wheels_by(const Knowledge& knowledge, const Version& python, const std::string& day) {
     constexpr int months_to_follow = 6;
     return day.empty() || std::ranges::any_of(knowledge.rows("frameworks", "python_release"), [&](const Value& row) {
-        return version_in(row, "version") == python && months_in(row.text("date")) + months_to_follow <= months_in(day);
-    });
+               return version_in(row, "version") == python &&
+                      months_in(row.text("date")) + months_to_follow <= months_in(day);
+           });
 }
 
 }  // namespace
@@ -51,7 +52,9 @@ std::vector<Version> EnvironmentPlanner::pythons_to_try() {
     if (own_.tool == Handler::conda || own_.tool == Handler::pixi || !tools_.conda.empty()) return pythons;
     std::vector<Version> within_reach;
     std::ranges::copy_if(pythons, std::back_inserter(within_reach), [&](const Version& one) {
-        return one == present_python_ || ((one <= pythons.front() || had_wheels_by(context_.knowledge(), one, decision_.needs.released)) && uv_has(one));
+        return one == present_python_ ||
+               ((one <= pythons.front() || had_wheels_by(context_.knowledge(), one, decision_.needs.released)) &&
+                uv_has(one));
     });
     return within_reach.empty() ? pythons : within_reach;
 }
@@ -125,9 +128,11 @@ void EnvironmentPlanner::add_environment(StandIns& stand_ins) {
         plan_.steps.push_back(making_step(stand_ins));
         std::erase(plan_.steps.back().words, "--clear");
     } else if (!state.is_own) {
-        block(
-            fmt::format("cudaenv did not make {}, so it does not change it", state.folder),
-            {by_hand(fmt::format("to install into it, add --for {}", as_typed(state.folder.lexically_relative(real_path(context_.surroundings().working_folder()))))), move_it});
+        block(fmt::format("cudaenv did not make {}, so it does not change it", state.folder),
+              {by_hand(fmt::format(
+                   "to install into it, add --for {}",
+                   as_typed(state.folder.lexically_relative(real_path(context_.surroundings().working_folder()))))),
+               move_it});
     }
 }
 

@@ -69,7 +69,8 @@ bool Fitter::gives_way(const Requirement& asked) const {
 
 std::string Fitter::requirement_for(const Statement& statement) const {
     const Requirement& asked = statement.requirement;
-    if (holds(decision_.needs.idle, asked.package) || is_conda_program(statement) || lacks_toolkit(asked) || asked.text.starts_with('-'))
+    if (holds(decision_.needs.idle, asked.package) || is_conda_program(statement) || lacks_toolkit(asked) ||
+        asked.text.starts_with('-'))
         return "";
     if (const ChosenPackage* chosen = chosen_for(asked.package)) {
         const bool is_as_chosen = chosen->name == asked.package && !disagrees(statement) && !statement.from_conda &&

@@ -62,8 +62,7 @@ private:
             list.add_lines(parted.pip_lines, own_.path, parted.pip_line);
         }
         gather_wanted(project_, question_, decision_, own_, list);
-        if (own_.tool <= ToolFile::Tool::conda)
-            append(guesses, add_imported_packages(project_, fitter, list));
+        if (own_.tool <= ToolFile::Tool::conda) append(guesses, add_imported_packages(project_, fitter, list));
         append(notes, list.notes);
         return list.all;
     }
@@ -155,8 +154,9 @@ private:
         }
         Installer installer(context_.knowledge(), project_, decision_, fitter, tools_, at, all, stand_ins);
         if (own_.tool > ToolFile::Tool::conda) append(plan_.steps, installer.for_lock(own_, context_.variables()));
-        if (own_.tool <= ToolFile::Tool::conda ||
-            std::ranges::any_of(all, [](const Wanted& one) { return one.instruction.kind == Instruction::Kind::local_package; }))
+        if (own_.tool <= ToolFile::Tool::conda || std::ranges::any_of(all, [](const Wanted& one) {
+                return one.instruction.kind == Instruction::Kind::local_package;
+            }))
             append(plan_.steps, installer.for_frameworks());
         for (const auto& wanted : all) {
             const bool is_users = wanted.instruction.kind == Instruction::Kind::other;

@@ -201,8 +201,7 @@ void gather_wanted(const Project& project, const Question& question, const Decis
     Gatherer(project, question, decision, own, list).gather();
 }
 
-Strings add_imported_packages(const Project& project, const Fitter& fitter,
-                              WantedList& list) {
+Strings add_imported_packages(const Project& project, const Fitter& fitter, WantedList& list) {
     Strings named;
     for (const auto& wanted : list.all) {
         for (const auto& requirement : wanted.requirements) named.push_back(leading_name(requirement));

@@ -21,7 +21,6 @@ void gather_wanted(const Project& project, const Question& question, const Decis
                    WantedList& list);
 
 // The known packages that the main program imports, and that nothing installs. Returns a guess that says so, or none.
-Strings add_imported_packages(const Project& project, const Fitter& fitter,
-                              WantedList& list);
+Strings add_imported_packages(const Project& project, const Fitter& fitter, WantedList& list);
 
 }  // namespace cudaenv

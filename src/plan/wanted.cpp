@@ -23,7 +23,8 @@ std::string with_marker(const std::string& requirement, const Statement& stateme
 
 // A statement does not tell pip's option for a page of wheels from that for an index.
 bool is_page_of_wheels(const std::string& address, const Strings& words) {
-    return address.ends_with(".html") || matches_any({"* -f " + address + " *", "* --find-links*" + address + " *"}, join(words, " ") + " ");
+    return address.ends_with(".html") ||
+           matches_any({"* -f " + address + " *", "* --find-links*" + address + " *"}, join(words, " ") + " ");
 }
 
 std::optional<std::string> bytes_within(const Project& project, const Path& file) {
@@ -43,7 +44,8 @@ Instruction local_package_at(const Project& project, const Path& folder) {
                                                [&](const Path& submodule) { return is_within(folder, submodule); });
     return {.kind = Instruction::Kind::local_package,
             .target = folder,
-            .compiles = is_absent || !search_project(folder).cuda_source.empty() || matches_any({"*import torch*", "*from torch*", "*import tensorflow*", "*nvcc*"}, script)};
+            .compiles = is_absent || !search_project(folder).cuda_source.empty() ||
+                        matches_any({"*import torch*", "*from torch*", "*import tensorflow*", "*nvcc*"}, script)};
 }
 
 void WantedList::note(const std::string& text) {
@@ -67,12 +69,11 @@ std::string WantedList::take_requirement(const Statement& statement, bool is_edi
         return "";
     }
     if (fitter_.is_conda_program(statement))
-        note(
-                 fmt::format("{} asks conda for {}, which pip does not have; install it if the project misses it",
-                             project_.place_of(statement), statement.requirement.package));
+        note(fmt::format("{} asks conda for {}, which pip does not have; install it if the project misses it",
+                         project_.place_of(statement), statement.requirement.package));
     if (fitter_.lacks_toolkit(statement.requirement))
         note(fmt::format("{} ({}) must be compiled, and is left out; `--build --update` gets it",
-                                    statement.requirement.package, project_.place_of(statement)));
+                         statement.requirement.package, project_.place_of(statement)));
     const std::string fitted = fitter_.requirement_for(statement);
     if (!fitted.empty()) wanted.requirements.push_back(with_marker(fitted, statement));
     return fitted;
@@ -105,8 +106,7 @@ void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& cop
             return copy.lines.push_back("-c " + named.generic_string());
         }
     } else if (first.kind == Is::unreadable) {
-        note( fmt::format("{} is left out, since pip could not read it: {}", project_.place_of(first),
-                                    excerpt(text)));
+        note(fmt::format("{} is left out, since pip could not read it: {}", project_.place_of(first), excerpt(text)));
         text.clear();
     }
     copy.differs = copy.differs || text != line.text;
@@ -194,7 +194,8 @@ void WantedList::add_build_requirements(Wanted& wanted) const {
     const Path& folder = wanted.instruction.target;
     Strings listed;
     try {
-        const Value toml = parse_toml(bytes_within(project_, folder / "pyproject.toml").value_or(""), "", OtherScalars::ignored);
+        const Value toml =
+            parse_toml(bytes_within(project_, folder / "pyproject.toml").value_or(""), "", OtherScalars::ignored);
         listed = toml["build-system"].texts("requires");
         wanted.is_isolated = toml.has("build-system") && !wanted.instruction.compiles;
     } catch (const Error&) {

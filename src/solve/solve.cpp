@@ -78,7 +78,8 @@ Strings Solution::commands() const {
 }
 
 std::shared_ptr<PackageIndex> users_index(const Context& context) {
-    return std::make_shared<PackageIndex>(context.surroundings(), context.store().own_uv(), context.store().index_cache());
+    return std::make_shared<PackageIndex>(context.surroundings(), context.store().own_uv(),
+                                          context.store().index_cache());
 }
 
 Decision decide_requirements(const Knowledge& knowledge, const Strings& texts, const Question& question,

@@ -163,7 +163,8 @@ EnvironmentReport make_environment(const Context& context, const ProjectDecision
                              .imports = imports_to_try(decided)};
     for (const auto& package : decided.decision.needs.packages) add_once(*options.frameworks, package.framework);
     // The project's own line has installed a build that cudaenv cannot name.
-    for (const auto& row : options.frameworks->empty() ? context.knowledge().rows("frameworks", "framework") : std::vector<Value>())
+    for (const auto& row :
+         options.frameworks->empty() ? context.knowledge().rows("frameworks", "framework") : std::vector<Value>())
         options.frameworks->push_back(row.text("name"));
     EnvironmentReport report{require_environment(state.folder)};
     Strings statements;

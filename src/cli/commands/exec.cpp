@@ -48,7 +48,8 @@ int exec(Context& context, const Arguments& arguments) {
     if (arguments.has("--json")) throw usage_error("--json goes only with --each", "leave it out");
     const Activation activation = activate(context, read_request(context, arguments));
     if (arguments.has("--as-usr-local-cuda")) show_as_usr_local_cuda(context, activation);
-    const Path folder = arguments.has("--in") ? real_path(context.surroundings().absolute(arguments.get("--in"))) : Path();
+    const Path folder =
+        arguments.has("--in") ? real_path(context.surroundings().absolute(arguments.get("--in"))) : Path();
     if (!folder.empty()) enter_folder(folder);
     Launch launch = launch_under(context, activation, arguments.command);
     // Make believes it.
