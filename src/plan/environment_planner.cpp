@@ -87,6 +87,8 @@ Step EnvironmentPlanner::making_step(StandIns& stand_ins) {
                                           : Strings{tools_.conda.empty() ? "conda" : tools_.conda, "env", "create"};
         append(step.words,
                {"--prefix", prefix, "-f", text.empty() ? step.file : stand_ins.add("environment.yml", text)});
+        step.if_it_fails = {
+            by_hand(fmt::format("to take the file's packages from PyPI, add --with python={} --update", plan_.python))};
         // conda asks the driver which builds to take, and on a login node there is none.
         if (!decision_.cuda.empty()) step.variables = {{"CONDA_OVERRIDE_CUDA", decision_.cuda.text()}};
     } else if (uv_has(plan_.python)) {

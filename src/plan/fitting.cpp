@@ -44,7 +44,12 @@ bool Fitter::disagrees(const Statement& statement) const {
     const ChosenPackage* chosen = chosen_for(asked.package);
     if (chosen == nullptr || chosen->name != asked.package) return false;
     const bool is_other_build = !asked.range.local.empty() && asked.range.local != after(chosen->version, "+");
-    return !asked.address.empty() || is_other_build || !asked.range.allows(Version::leading(chosen->version));
+    // A range takes 2.1.0rc1 for 2.1.0, and uv does not.
+    const bool is_candidate = std::ranges::any_of(asked.range.clauses, [](const VersionRange::Clause& clause) {
+        return clause.offset < 0 && clause.comparison.starts_with('=');
+    });
+    return !asked.address.empty() || is_other_build || is_candidate ||
+           !asked.range.allows(Version::leading(chosen->version));
 }
 
 bool Fitter::is_replaced(const std::string& framework) const {

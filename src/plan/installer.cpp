@@ -151,14 +151,39 @@ std::string Installer::overrides() const {
     return lines.empty() ? "" : join(lines, "\n") + "\n";
 }
 
+// For a uv.toml. Empty unless such a release may be taken.
+std::string Installer::mended_metadata() const {
+    std::vector<Value> entries;
+    for (const auto& row : knowledge_.rows("packages", "mended_metadata")) {
+        const auto asks_for_broken = [&](const Wanted& wanted) {
+            return std::ranges::any_of(wanted.requirements, [&](const std::string& text) {
+                const Requirement asked =
+                    leading_name(text) == row.text("package") ? statement_from(text, 0).requirement : Requirement();
+                return asked.range.has_ceiling() && asked.range.first_named() <= version_in(row, "fixed_in");
+            });
+        };
+        if (!is_too_old_for_uv() && (at_.day.empty() || at_.day >= row.text("until")) &&
+            std::ranges::none_of(all_, asks_for_broken))
+            continue;
+        for (const auto& release : row.texts("releases"))
+            entries.push_back(Value::object(
+                {{"name", row.text("package")}, {"version", release}, {"requires-dist", row.texts("requires")}}));
+    }
+    return entries.empty() ? "" : to_toml(Value::object({{"dependency-metadata", Value::list(entries)}}));
+}
+
 Step Installer::uv_step(const std::string& title, const Strings& command, const Strings& arguments, bool is_dated) {
     Step step{.title = title, .words = {tools_.uv}, .needs_pip_settings = tools_.needs_pip_settings};
     append(step.words, command);
     append(step.words, arguments);
     if (const std::string text = overrides(); !text.empty())
         append(step.words, {"--overrides", as_one_value(stand_ins_.add("overrides.txt", text))});
+    // Unlike --config-file, this leaves the user's own settings in force.
+    if (const std::string text = mended_metadata(); !text.empty())
+        append(step.words, {"--project", Path(stand_ins_.add("uv.toml", text)).parent_path().string()});
     if (at_.day.empty() || !is_dated) return step;
     append(step.words, {"--exclude-newer", at_.day});
+    step.if_it_fails = {by_hand("if a package is too old or too new, name another day with --as-of")};
     if (at_.day < first_day_for_builds)
         append(step.words, {"--exclude-newer-package", fmt::format("setuptools={}", first_day_for_builds)});
     for (const auto& package : at_.undated) append(step.words, {"--exclude-newer-package", package + "=false"});

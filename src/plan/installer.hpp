@@ -38,6 +38,7 @@ private:
     Strings companion_options();
     Strings build_tools() const;
     std::string overrides() const;
+    std::string mended_metadata() const;
     Step uv_step(const std::string& title, const Strings& command, const Strings& arguments, bool is_dated = true);
     Steps install(const std::string& title, const Strings& arguments, bool is_dated = true);
     void compile_in(Step& step) const;

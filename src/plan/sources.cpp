@@ -84,6 +84,12 @@ bool is_installable(const Project& project) {
              is_file(project.folder / "setup.cfg")));
 }
 
+bool names_dependencies(const Project& project) {
+    return std::ranges::any_of(project.files, [&](const ProjectFile& file) {
+        return file.kind == FileKind::package && file.path.parent_path() == project.folder && asks_for_packages(file);
+    });
+}
+
 class Gatherer {
 public:
     Gatherer(const Project& project, const Question& question, const Decision& decision, const ToolFile& own,
@@ -111,14 +117,7 @@ private:
         return std::ranges::any_of(project_.recipe, [&](const Instruction& instruction) {
             return !instruction.is_optional &&
                    (std::ranges::count(instruction.statements, Statement::Kind::include, &Statement::kind) > 0 ||
-                    (is_own_package(instruction) && names_dependencies()));
-        });
-    }
-
-    bool names_dependencies() const {
-        return std::ranges::any_of(project_.files, [&](const ProjectFile& file) {
-            return file.kind == FileKind::package && file.path.parent_path() == project_.folder &&
-                   asks_for_packages(file);
+                    (is_own_package(instruction) && names_dependencies(project_)));
         });
     }
 
@@ -213,10 +212,18 @@ Strings add_imported_packages(const Project& project, const Fitter& fitter, Want
                 named.push_back(leading_name(fitter.requirement_for(statement)));
         }
     }
+    // A package that lists its dependencies has left the others out on purpose.
+    const bool lists_its_needs = names_dependencies(project);
     Instruction missing{.kind = Does::packages};
     Strings names;
     for (const auto& imported : project.program.imports) {
-        const std::string package = fitter.package_behind(imported.module);
+        if (imported.is_optional && (lists_its_needs || name_of(imported.file.parent_path()) == imported.module))
+            continue;
+        std::string package = fitter.package_behind(imported.module);
+        if (const std::string name = normal_name(before(imported.module, "."));
+            package.empty() && holds(project.listed_packages, name))
+            package = leading_name(fitter.requirement_for(statement_from(name, 0)));
+        if (fitter.is_chosen({.package = package})) continue;
         const auto is_named = [&](const std::string& one) { return holds(named, one); };
         if (package.empty() || is_named(package) || std::ranges::any_of(fitter.rivals_of(package), is_named)) continue;
         if (names.empty()) std::tie(missing.file, missing.line) = std::tie(imported.file, imported.line);

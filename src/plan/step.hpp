@@ -20,7 +20,8 @@ struct Step {
     bool as_usr_local_cuda = false;
 
     enum class Makes { nothing, uv, environment } makes = Makes::nothing;
-    Paths inputs;  // when one of these changes, the step is to be done again
+    Fixes if_it_fails;  // where the output shows no cause
+    Paths inputs;       // when one of these changes, the step is to be done again
 };
 using Steps = std::vector<Step>;
 

@@ -106,6 +106,30 @@ std::optional<Statement> mention_at(const Strings& words, std::size_t at, std::s
 
 }  // namespace
 
+Strings read_listed_packages(std::string_view text) {
+    constexpr std::size_t most = 200;
+    Strings names;
+    bool is_in_list = false;
+    for (; !text.empty(); text = after(text, "\n")) {
+        constexpr std::size_t longest = 500;
+        std::string line = lower(trim(before(text, "\n").substr(0, longest)));
+        const bool is_about_needs = matches_any({"*requirement*", "*dependenc*", "*prerequisite*"}, line);
+        if (line.starts_with('#')) is_in_list = is_about_needs;
+        // A link may lead to another package than PyPI's of that name.
+        if ((!is_in_list && !is_about_needs) || line.starts_with('#') || contains(line, "](") || contains(line, "://"))
+            continue;
+        std::erase_if(line, [](char c) { return c == '`' || c == '*'; });
+        for (const auto& item : split(contains(line, ":") ? after(line, ":") : line, ',')) {
+            const std::string_view entry = trim(trim(item).starts_with('-') ? trim(item).substr(1) : item);
+            const std::string name = leading_name(entry);
+            const std::string_view rest = trim(entry.substr(name.size()));
+            if (!name.empty() && names.size() < most && (rest.empty() || !is_letter(rest.front())))
+                add_once(names, name);
+        }
+    }
+    return names;
+}
+
 Statements read_mentions(std::string_view sentence, std::size_t line) {
     static const Strings denials = split(
         "not no *n't cannot never drop* deprecat* unsupported incompatible avoid fail* broken "

@@ -47,6 +47,7 @@ public:
 
     // Code that is not there yet may be put on sys.path, and then looks like any other package.
     bool has_hidden_code = false;
+    bool lists_as_optional = false;
 
 private:
     static constexpr std::size_t most_namesakes = 4;
@@ -138,6 +139,7 @@ private:
 
     void list(Import import, const Path& file) {
         import.file = file;
+        import.is_optional = lists_as_optional;
         if (imports_.size() < most_listed && listed_.insert(import.module + " " + join(import.names, ",")).second)
             imports_.push_back(std::move(import));
     }
@@ -169,7 +171,14 @@ Program read_program(const SourceTree& tree, const MainProgram& main, const Reci
         std::ranges::any_of(recipe, [](const Instruction& one) { return holds(one.words, "clone"); });
     for (const auto& file : main.starts) graph.start_at(file, true);
     for (const auto& file : main.others) graph.start_at(file, false);
+    graph.lists_as_optional = true;
+    for (const auto& file : main.others) graph.start_at(file, !is_side_program(tree, file));
     Program program = graph.finish();
+    for (const auto& file : main.starts) {
+        if (name_of(file) == "__init__.py" && is_valid_name(name_of(file.parent_path())))
+            program.imports.push_back(
+                {.module = name_of(file.parent_path()), .file = file, .line = 1, .is_optional = true});
+    }
     program.is_python = main.is_python;
     return program;
 }

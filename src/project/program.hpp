@@ -10,13 +10,14 @@ struct Import {
     Strings names;       // those after `from MODULE import`
     Path file;
     std::size_t line = 0;
+    bool is_optional = false;  // the main program may do without it, so it need work only where it is installed
 };
 
 // What the project's Python code imports. It is read, and never run.
 struct Program {
     bool is_python = true;  // false where Python only helps a program in another language
     // What starting the main program always imports, through the project's own modules too. The standard library's
-    // are among them.
+    // are among them. After those come the optional ones of its other modules, and a library's own package.
     std::vector<Import> imports;
     Strings used_by_main;      // the top names of those, and of the imports under a condition or in a function
     Strings used_anywhere;     // the same for all files

@@ -240,6 +240,7 @@ Project read_project(const Path& folder, const Path& home, const Variables& vari
     const MainProgram main = find_main_program(tree, walk.programs);
     project.recipe = walk.recipe;
     project.program = read_program(tree, main, project.recipe);
+    project.listed_packages = read_listed_packages(tree.text_in(project.folder / "README.md"));
     add_and_rank_files(project, walk.pages);
     FileReader reader(project, {tree.top});
     for (auto& file : project.files) {

@@ -24,6 +24,7 @@ struct Project {
     Problems unread;
     Recipe recipe;
     Program program;
+    Strings listed_packages;  // those that the README lists by name under a heading such as "Requirements"
     Paths absent_submodules;  // those that .gitmodules names, and that are still empty
     std::string date;         // the day on which its install files last changed, as 2023-10-17; empty when not known
 

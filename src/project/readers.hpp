@@ -121,6 +121,8 @@ Statements read_pip_arguments(const Strings& words, std::size_t line);
 Statements read_conda_arguments(const Strings& words, std::size_t line);
 // As in "CUDA 12.8 and above" or "tested with TensorFlow 1.14".
 Statements read_mentions(std::string_view sentence, std::size_t line);
+// The names in a list under a heading such as "Requirements". Most are packages, and some may be other words.
+Strings read_listed_packages(std::string_view text);
 // The oldest and the newest GPU that a build file names, as in sm_35 or TORCH_CUDA_ARCH_LIST.
 Statements read_architectures(std::string_view text, const std::string& file);
 // A label such as nvidia/label/cuda-11.8.0 names a CUDA.

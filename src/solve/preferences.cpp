@@ -54,22 +54,30 @@ void prefer_plain_build(const Knowledge& knowledge, const Question& question, Re
     const PackageOptions& package = resolution.packages[framework];
     const Candidate& chosen = resolution.in(resolution.answer(), framework);
     if (chosen.is_plain || !package.framework->has("index") || package.named_by.from_conda ||
-        !resolution.demands.extensions.empty() || line_with_ceiling(resolution, package) == nullptr ||
+        !resolution.demands.extensions.empty() ||
         plain_wheel_is_cpu(knowledge, package.name, question.platform, chosen.version))
         return;
     RuleList dropped;
+    // Code that is compiled was written for that major. An image's dates a project that names no release.
+    bool keeps_major = resolution.demands.compiles;
     for (std::size_t rule = 0; rule < resolution.reasons.size(); ++rule) {
         const Constraint* line = resolution.reasons[rule].line;
         if (line == nullptr || (line->package != cuda_package && line->on != Condition::On::build)) continue;
         if (!names_only_build(knowledge, *line, *package.framework)) return;
         dropped.push_back(rule);
+        if (line->rank.authority == Authority::base_image && line_with_ceiling(resolution, package) == nullptr)
+            keeps_major = true;
     }
-    const CandidateSet plain =
+    CandidateSet plain =
         package.meeting({.range = exactly(chosen.version)}) & package.meeting({.on = Condition::On::plain_build});
+    for (std::size_t at = 0; at < package.candidates.size() && keeps_major; ++at) {
+        const Version& cuda = package.candidates[at].cuda;
+        plain[at] = plain[at] && cuda[0] == chosen.cuda[0] && builds_for_each_gpu(knowledge, cuda, question.driver);
+    }
     if (dropped.empty() || !resolution.prefer({{framework, plain}}, dropped)) return;
-    resolution.demands.notes.push_back(fmt::format(
-        "the project points to CUDA {}, but it compiles nothing, and PyPI's own build of {} runs on this GPU",
-        chosen.cuda, package.title(chosen)));
+    resolution.demands.notes.push_back(
+        fmt::format("the project points to CUDA {}, but PyPI's own build of {} runs on this GPU", chosen.cuda,
+                    package.title(chosen)));
 }
 
 }  // namespace
@@ -78,11 +86,9 @@ void prefer_easier_build(const Knowledge& knowledge, const Question& question, R
     const auto frameworks = resolution.frameworks(resolution.answer());
     if (frameworks.empty() || question.driver.gpus.empty() || resolution.badness(resolution.answer()) > 0) return;
     const bool is_as_written = resolution.as_written == resolution.answer();
-    if (resolution.demands.compiles) {
-        prefer_nvcc_for_gpu(knowledge, question, resolution, frameworks.front());
-    } else if (frameworks.size() == 1 && is_as_written) {
+    if (frameworks.size() == 1 && is_as_written)
         prefer_plain_build(knowledge, question, resolution, frameworks.front());
-    }
+    if (resolution.demands.compiles) prefer_nvcc_for_gpu(knowledge, question, resolution, frameworks.front());
     if (is_as_written) resolution.as_written = resolution.answer();
 }
 

@@ -27,7 +27,7 @@ struct FrameworkCheck {
     Variables variables = activation.pinned_in(context.variables());
     Inspection inspection = inspect_environment(context.knowledge(), python, variables);
     TemporaryFolder scratch{"verify"};
-    Driver driver = {.problem = {"--compile-only was given"}};
+    Driver driver = {.problem = {options.why_compile_only}};
     std::string last_output;
 
     void run() {
@@ -51,6 +51,8 @@ struct FrameworkCheck {
             throw Error(fmt::format("{} has no PyTorch, TensorFlow, JAX, CuPy or ONNX Runtime", python.prefix),
                         {by_running("cudaenv verify", "to check the toolkit alone")});
         check_the_driver();
+        // Or a package that makes an array when it is imported would fail for want of a GPU.
+        if (driver.gpus.empty() && options.frameworks) variables.set("JAX_PLATFORMS", "cpu");
         for (const auto& name : names) {
             if (name == names.back()) leave_imports();
             if (check(name, has_cuda) && options.builds) build(name);
@@ -88,18 +90,36 @@ struct FrameworkCheck {
             errors[static_cast<std::size_t>(answer.number("number"))] = answer.text("error");
         }
         Strings failed;
+        Strings seen;
         for (const auto& [number, error] : errors) {
-            const auto& [statement, place] = options.imports.at(number);
-            if (!error.empty())
-                failed.push_back(
-                    fmt::format("{}: `{}` fails: {}", place, excerpt(statement), excerpt(error, longest_error)));
+            const auto& [statement, place, unless_absent] = options.imports.at(number);
+            const bool is_absent =
+                !unless_absent.empty() && replace_all(error, "'", "").ends_with("No module named " + unless_absent);
+            if (error.empty() || is_absent || holds(seen, error)) continue;
+            seen.push_back(error);
+            failed.push_back(
+                fmt::format("{}: `{}` fails: {}", place, excerpt(statement), excerpt(error, longest_error)));
         }
-        if (failed.empty() && errors.size() < options.imports.size())
-            failed.emplace_back("Python ended before it had tried the project's imports");
-        if (failed.empty()) return report.pass(stage_name::project, fmt::format("its {} imports work", errors.size()));
+        if (!failed.empty())
+            return report.fail(stage_name::project, {failed.front(), fixes_for_import(seen.front())},
+                               {failed.begin() + 1, failed.end()});
+        if (errors.size() < options.imports.size())
+            return report.fail(stage_name::project, {"Python ended before it had tried the project's imports"});
+        report.pass(stage_name::project, "what its main program imports is there, and works");
+    }
+
+    Fixes fixes_for_import(const std::string& error) const {
+        if (contains(error, "No module named") && !contains(after(error, "named"), "."))
+            return {
+                by_hand(fmt::format("no file of the project installs it. Find its package in the README, and give that "
+                                    "to `uv pip install --python {}`",
+                                    as_typed(python.prefix)))};
         const Problems causes = options.explain(last_output);
-        report.fail(stage_name::project, {failed.front(), causes.empty() ? Fixes() : causes.front().fixes},
-                    {failed.begin() + 1, failed.end()});
+        if (!causes.empty() && matches_any({"*cuda*", "*cudnn*", "*.so*", "*dll*"}, lower(error)))
+            return causes.front().fixes;
+        return {
+            by_hand("the project may need another release of that package, or another Python: try --as-of with another "
+                    "day, or --with python=VERSION")};
     }
 
     void check_the_driver() {

@@ -73,10 +73,13 @@ struct FrameworkOptions {
     // What a failed step printed may have a known cause. Likeliest first.
     std::function<Problems(std::string_view log)> explain;
 
+    std::string why_compile_only = "--compile-only was given";
+
     // For a project. An environment with none of `frameworks` that can be checked is then no error.
     struct Import {
         std::string statement;
         std::string place;
+        std::string unless_absent;  // its top module, where it need work only if that is installed
     };
     std::optional<Strings> frameworks;  // by their names in registry/; the others are left alone
     std::vector<Import> imports;        // which must work too

@@ -62,7 +62,7 @@ bool show_install(const Context& context, const InstallPlan& plan, const Install
     const bool may_patch = !plan.patches.empty() && (options.accepts_licence || options.dry_run);
     if (plan.has_only_patches() && !may_patch) {
         reporter.warn_of_each(plan.warnings);
-        reporter.say("Everything that is asked for is installed already");
+        reporter.say("What is asked for of CUDA and its libraries is installed already");
         reporter.warn_of_each(unapplied_patches(context, plan.cuda));
         return false;
     }

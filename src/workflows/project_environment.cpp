@@ -86,8 +86,9 @@ std::vector<FrameworkOptions::Import> imports_to_try(const ProjectDecision& deci
             imported.names.empty() ? "import " + imported.module
                                    : fmt::format("from {} import {}", imported.module, join(imported.names, ", "));
         if (std::ranges::count(imports, statement, &FrameworkOptions::Import::statement) == 0)
-            imports.push_back(
-                {statement, fmt::format("{}, line {}", decided.project.name_of_file(imported.file), imported.line)});
+            imports.push_back({statement,
+                               fmt::format("{}, line {}", decided.project.name_of_file(imported.file), imported.line),
+                               imported.is_optional ? std::string(before(imported.module, ".")) : ""});
     }
     return imports;
 }
@@ -159,6 +160,7 @@ EnvironmentReport make_environment(const Context& context, const ProjectDecision
     FrameworkOptions options{.environment = state.folder,
                              .compile_only = for_another_machine,
                              .explain = [&](std::string_view log) { return causes_in(context, log); },
+                             .why_compile_only = "the plan is for another machine",
                              .frameworks = Strings(),
                              .imports = imports_to_try(decided)};
     for (const auto& package : decided.decision.needs.packages) add_once(*options.frameworks, package.framework);

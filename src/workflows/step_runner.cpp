@@ -106,14 +106,18 @@ Error StepRunner::failure(const Step& step, const Finished& finished) const {
                                 step.file.empty() ? "" : fmt::format(" ({}, line {})", step.file, step.line)),
                     {},
                     telling_lines(finished.output)};
-    const Problems causes = causes_in(context_, finished.output);
+    problem.fixes = step.if_it_fails;
+    Problems causes = causes_in(context_, finished.output);
+    // Their advice is for someone who types pip's commands, and the plan has followed it already.
+    std::erase_if(causes,
+                  [](const Problem& cause) { return cause.code == "package-manager" || cause.code == "no-wheel"; });
     if (!causes.empty()) {
         problem.labelled_facts.emplace_back("likely cause", causes.front().cause);
         problem.fixes = causes.front().fixes;
     }
     problem.labelled_facts.emplace_back("full log", log_.path().string());
-    if (problem.fixes.empty())
-        problem.fixes = {by_hand("deal with that, and run this command again; it goes on from this step")};
+    if (causes.empty())
+        problem.fixes.push_back(by_hand("deal with that, and run this command again; it goes on from this step"));
     return {problem, exit_status::failed};
 }
 

@@ -91,6 +91,15 @@ std::string why_no_kernel_ran(const ProjectDecision& decided, const SyncOptions&
                        driver.title());
 }
 
+// A registered one, else the next. Empty when only the chosen one will do.
+Version other_cuda_for(const ProjectDecision& decided) {
+    const auto& builds = decided.decision.match.builds;
+    std::vector<Version> others = decided.pinned || builds.empty() ? std::vector<Version>() : builds.front().cuda;
+    std::erase(others, decided.decision.cuda);
+    std::ranges::stable_sort(others, {}, [&](const Version& one) { return !holds(decided.question.registered, one); });
+    return others.empty() ? Version() : others.front();
+}
+
 std::optional<InstallPlan> plan_toolkit_for(const Context& context, const ProjectDecision& decided,
                                             const Request& request, const SyncOptions& options,
                                             const Reporter& reporter) {
@@ -109,7 +118,17 @@ std::optional<InstallPlan> plan_toolkit_for(const Context& context, const Projec
         wanted.wants_math_libraries = false;
     }
     wanted.wants_fitting_gcc = wanted.wants_compiler;
-    return plan_install(context, wanted);
+    try {
+        return plan_install(context, wanted);
+    } catch (const Error& error) {
+        throw_if_interrupted();
+        Problem problem = error.problem();
+        if (const Version other = other_cuda_for(decided); !other.empty() && error.status() == exit_status::failed)
+            problem.fixes.insert(
+                problem.fixes.begin(),
+                by_hand(fmt::format("the project also runs with CUDA {0}, so add --with cuda={0}", other)));
+        throw Error(problem, error.status());
+    }
 }
 
 class Synchroniser {

@@ -136,6 +136,40 @@ def test_ready_needs_the_main_programs_imports(machine, index):
     assert machine.json("sync", "--env")["ready"] and not (machine.work / "trained").exists()
 
 
+def test_a_library_is_imported_and_its_optional_packages_must_work_only_where_they_are_installed(machine, index):
+    needs(machine, "torch==2.4.0\nfern\n")
+    write_files(machine.work, {"lib/__init__.py": "", "lib/model.py": "import torch\nimport absent_extra\n"})
+    assert machine.json("sync", "--env")["ready"]
+    write(machine.work / "lib/wrappers.py", "from fern import gone\n")
+    assert "lib/wrappers.py, line 1" in machine.run("sync", "--env", status=1).stdout
+
+
+def test_an_import_gets_a_package_only_if_that_is_known_or_the_readme_lists_it(machine, index):
+    add_module(index, "stranger", "1.0", "2020-01-01")
+    readme = "Uses stranger things.\n## Requirements\n* PyTorch 2.4\n* Others: fern, time\n"
+    write_files(machine.work, {"README.md": readme, "train.py": "import time, torch, fern\nimport stranger\n"})
+    needs(machine, "torch==2.4.0\n")
+    assert "No module named 'stranger'" in machine.run("sync", "--env", status=1).stdout
+    assert version(machine, "fern") == "1.0" and not any("stranger" in path for path in index.paths())
+
+
+def test_a_release_whose_metadata_uv_refuses_is_not_passed_over(machine, index):
+    add_module(index, "pandas", "0.11.0", "2013-04-22")
+    add_module(index, "pandas", "0.24.2", "2019-03-14", "pytz (>=2011k)")
+    add_module(index, "numpy", "1.16", "2019-01-13")
+    for name in ("pytz", "python-dateutil"):
+        add_module(index, name, "2019.1", "2019-01-01")
+    needs(machine, "torch==2.4.0\npandas<0.25\n")
+    machine.run("sync", "--env")
+    assert version(machine, "pandas") == "0.24.2"
+
+
+def test_a_release_candidate_becomes_its_release(machine):
+    needs(machine, "torch==2.4.0rc1\nfern\n")
+    machine.run("sync", "--env")
+    assert version(machine, "torch") == "2.4.0"
+
+
 def test_no_later_step_replaces_the_chosen_build(machine, index, torch_index):
     torch_index("2.4.0+cu118", "11.8")
     needs(machine, "--extra-index-url https://download.pytorch.org/whl/cu118\ntorch==2.4.0+cu118\n")

@@ -31,10 +31,18 @@ def environment_with_torch(machine, version="2.7.1+cu126", cuda="12.6"):
 def test_the_users_framework_overrules_all_that_goes_with_the_old_one(machine):
     lines = ["python=3.7", "pytorch=1.4.0", "torchvision=0.5.0", "cudatoolkit=10.1"]
     fill(machine, {"environment.yml": "dependencies:\n" + "".join(f"- {line}\n" for line in lines)})
-    report = machine.json("match", "--with", "torch==2.7")
+    report = machine.json("match", "--with", "torch==2.7", env={"PATH": machine.bin})
     assert '"torch==2.7.1+cu126" "torchvision==0.22.1+cu126"' in report["choice"]["pip"]
     assert report["choice"]["python"] == "3.9"
     assert sorted(each["text"] for each in report["evidence"] if each["lost_to"] == "--with torch=2.7") == sorted(lines)
+
+
+@pytest.mark.parametrize("flags", [(), ("--build",)])
+def test_pypis_build_takes_the_place_of_one_that_only_a_readme_names(machine, flags):
+    command = "pip install torch==2.7.1 --index-url https://download.pytorch.org/whl/cu128"
+    fill(machine, {"README.md": f"```\n{command}\n```\n"})
+    assert choice(machine, "--gpu", "8.6", *flags)["packages"] == {"torch": "2.7.1"}
+    assert choice(machine, "--gpu", "12.0", *flags)["packages"] == {"torch": "2.7.1+cu128"}
 
 
 def test_with_can_be_given_for_several_things(machine):

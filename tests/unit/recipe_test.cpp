@@ -229,7 +229,7 @@ TEST_CASE("the main program is followed through its own modules") {
 
 TEST_CASE("with a silent README the main program is found by its name") {
     CHECK(imports_text({{"main.py", "import a"}, {"other.py", "import b"}}) == "a");
-    CHECK(imports_text({{"src/fern/__init__.py", "import a"}, {"other.py", "import b"}}) == "a");
+    CHECK(imports_text({{"src/fern/__init__.py", "import a"}, {"other.py", "import b"}}) == "a fern");
     CHECK(imports_text({{"other.py", "import b"}, {"setup.py", "import c"}}) == "b");
     CHECK(holds(project_with({{"fern/__init__.py", ""}, {"fern/io/torch.py", "import torch"}}).program.used_by_main,
                 "torch"));

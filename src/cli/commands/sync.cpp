@@ -64,8 +64,10 @@ int sync_project(Context& context, const Arguments& arguments) {
     });
     if (as_json) {
         print_json(json_of_sync(report, json_of_plan(context, decided, report.steps)));
-    } else if (report.verify && (!report.environment || report.verify->result() == Report::Result::failed)) {
+    } else if (report.verify && !report.environment) {
         print_report(context.variables(), *report.verify);
+    } else if (report.verify && report.verify->result() == Report::Result::failed) {
+        print_report(context.variables(), {.stages = {report.verify->decisive_stage()}});
     }
     tell_outcome(context, decided.project, report);
     return status;

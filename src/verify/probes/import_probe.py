@@ -23,7 +23,7 @@ def try_imports(statements, failures):
             note(number, "")
         except (Exception, SystemExit):
             traceback.print_exc()
-            note(number, traceback.format_exception_only(*sys.exc_info()[:2])[-1].strip())
+            note(number, " ".join(traceback.format_exception_only(*sys.exc_info()[:2])[-1].split()))
 
 
 if __name__ == "__main__":
