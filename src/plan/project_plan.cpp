@@ -4,8 +4,8 @@
 #include "plan/conda_file.hpp"
 #include "plan/day.hpp"
 #include "plan/environment_planner.hpp"
-#include "plan/installer.hpp"
 #include "plan/native_steps.hpp"
+#include "plan/package_steps.hpp"
 #include "platform/files.hpp"
 
 namespace cudaenv {
@@ -141,7 +141,7 @@ private:
                         .interpreter = environment_.interpreter(),
                         .python = plan_.python,
                         .day = plan_.day,
-                        .is_new = environment_.is_new(),
+                        .may_meet_other_builds = !environment_.is_new() || tools_.has_more_indexes,
                         .has_toolkit = has_toolkit() || decision_.has_own_nvcc,
                         .build_variables = build.settings,
                         .build_folder = context_.store().sync_builds(build.mark)};
@@ -152,15 +152,15 @@ private:
                 (project_.date.empty() || std::ranges::any_of(all, names_it)))
                 at.undated.push_back(leading_name(text));
         }
-        Installer installer(context_.knowledge(), project_, decision_, fitter, tools_, at, all, stand_ins);
-        if (own_.tool > ToolFile::Tool::conda) append(plan_.steps, installer.for_lock(own_, context_.variables()));
+        PackageSteps packages(context_.knowledge(), project_, decision_, fitter, tools_, at, all, stand_ins);
+        if (own_.tool > ToolFile::Tool::conda) append(plan_.steps, packages.for_lock(own_, context_.variables()));
         if (own_.tool <= ToolFile::Tool::conda || std::ranges::any_of(all, [](const Wanted& one) {
                 return one.instruction.kind == Instruction::Kind::local_package;
             }))
-            append(plan_.steps, installer.for_frameworks());
+            append(plan_.steps, packages.for_frameworks());
         for (const auto& wanted : all) {
             const bool is_users = wanted.instruction.kind == Instruction::Kind::other;
-            for (Step step : is_users ? Steps{users_step(wanted.instruction)} : installer.for_wanted(wanted)) {
+            for (Step step : is_users ? Steps{users_step(wanted.instruction)} : packages.for_wanted(wanted)) {
                 place(step, wanted.instruction);
                 plan_.steps.push_back(step);
             }

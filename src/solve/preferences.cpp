@@ -53,8 +53,11 @@ void prefer_plain_build(const Knowledge& knowledge, const Question& question, Re
                         std::size_t framework) {
     const PackageOptions& package = resolution.packages[framework];
     const Candidate& chosen = resolution.in(resolution.answer(), framework);
+    const auto has_makers_wheels = [&](const Statement& extension) {
+        return row_listing(knowledge.rows("packages", "built_wheels"), extension.requirement.package) != nullptr;
+    };
     if (chosen.is_plain || !package.framework->has("index") || package.named_by.from_conda ||
-        !resolution.demands.extensions.empty() ||
+        std::ranges::any_of(resolution.demands.extensions, has_makers_wheels) ||
         plain_wheel_is_cpu(knowledge, package.name, question.platform, chosen.version))
         return;
     RuleList dropped;

@@ -1,4 +1,4 @@
-#include "plan/installer.hpp"
+#include "plan/package_steps.hpp"
 
 #include "platform/files.hpp"
 #include "platform/process.hpp"
@@ -39,71 +39,35 @@ std::string page_of(const ChosenPackage& package) {
 
 }  // namespace
 
-Installer::Installer(const Knowledge& knowledge, const Project& project, const Decision& decision, const Fitter& fitter,
-                     const Tools& tools, Installation installation, const std::vector<Wanted>& all, StandIns& stand_ins)
+PackageSteps::PackageSteps(const Knowledge& knowledge, const Project& project, const Decision& decision,
+                           const Fitter& fitter, const Tools& tools, Installation installation,
+                           const std::vector<Wanted>& all, StandIns& stand_ins)
     : knowledge_(knowledge),
       project_(project),
       decision_(decision),
-      fitter_(fitter),
       tools_(tools),
       at_(std::move(installation)),
       all_(all),
-      stand_ins_(stand_ins) {}
+      stand_ins_(stand_ins),
+      guards_(safeguards_for(knowledge, project, decision, fitter, at_, all)) {}
 
 // A newer setuptools would break other packages of that time.
-bool Installer::needs_pip_for(const Instruction& package) const {
+bool PackageSteps::needs_pip_for(const Instruction& package) const {
     const bool has_old_tools = at_.python < Version{3, 7} || (!at_.day.empty() && at_.day < first_day_for_editables);
     const bool has_script = is_file(package.target / "setup.py") || !is_file(package.target / "pyproject.toml");
     return package.kind == Instruction::Kind::local_package &&
-           (is_too_old_for_uv() || (has_old_tools && has_script && (package.is_editable || package.compiles)));
-}
-
-Strings Installer::ceilings() const {
-    Strings all = decision_.needs.ceilings;
-    for (const auto& row : knowledge_.rows("packages", "neighbour_ceiling")) {
-        const auto& packages = decision_.needs.packages;
-        const auto framework = std::ranges::find(packages, row.text("framework"), &ChosenPackage::framework);
-        const auto names_it = [&](const Wanted& wanted) {
-            return std::ranges::count(wanted.requirements, leading_name(row.text("requirement")), leading_name) > 0;
-        };
-        if (framework != packages.end() && row_covers(row, Version::leading(framework->version)) &&
-            std::ranges::any_of(all_, names_it))
-            all.push_back(row.text("requirement"));
-    }
-    return all;
-}
-
-// Every step repeats these, so none can replace the chosen builds.
-Strings Installer::kept_requirements() const {
-    Strings kept;
-    for (const auto& package : decision_.needs.packages) {
-        // ==2.4.0 also takes 2.4.0+cpu.
-        const bool may_meet_other = (!at_.is_new || tools_.has_more_indexes) && !is_too_old_for_uv() &&
-                                    package.requirement.ends_with("==" + package.version) &&
-                                    !contains(package.version, "+");
-        if (package.source != From::conda)
-            kept.push_back(may_meet_other ? replace_all(package.requirement, "==", "===") : package.requirement);
-    }
-    for (const auto& ceiling : ceilings()) {
-        const auto is_against = [&](const Wanted& wanted) {
-            return std::ranges::any_of(wanted.requirements, [&](const std::string& text) {
-                return breaks_ceiling(statement_from(text, 0).requirement, ceiling);
-            });
-        };
-        if (std::ranges::none_of(all_, is_against)) kept.push_back(ceiling);
-    }
-    return kept;
+           (at_.is_too_old_for_uv() || (has_old_tools && has_script && (package.is_editable || package.compiles)));
 }
 
 // A step is printed, and a password in it would be masked.
-Strings Installer::page_option(const ChosenPackage& package) const {
+Strings PackageSteps::page_option(const ChosenPackage& package) const {
     const std::string page = page_of(package);
     if (without_secrets(page) == page) return {"--find-links", page};
     return {"-r", stand_ins_.add("page.txt", fmt::format("--find-links {}\n", page))};
 }
 
 // Another package may bring in torchvision, which must then be of the same build.
-Strings Installer::companion_options() {
+Strings PackageSteps::companion_options() {
     Strings lines;
     Strings options;
     for (const auto& package : has_framework_ ? decision_.needs.if_needed : std::vector<ChosenPackage>()) {
@@ -117,11 +81,11 @@ Strings Installer::companion_options() {
     return options;
 }
 
-Strings Installer::build_tools() const {
+Strings PackageSteps::build_tools() const {
     Strings tools = decision_.compiles ? decision_.needs.build_tools : Strings();
     for (const auto& wanted : all_) {
         const bool with_pip = needs_pip_for(wanted.instruction);
-        if (with_pip && !is_too_old_for_uv()) add_once(tools, std::string("pip"));
+        if (with_pip && !at_.is_too_old_for_uv()) add_once(tools, std::string("pip"));
         for (const auto& tool : with_pip || !wanted.is_isolated ? wanted.build_requirements : Strings()) {
             const auto is_it = [&](const std::string& one) { return one == tool || leading_name(one) == tool; };
             if (std::ranges::none_of(tools, is_it)) tools.push_back(tool);
@@ -130,57 +94,15 @@ Strings Installer::build_tools() const {
     return tools;
 }
 
-// For what a local package or a dependency asks for, which no copy of a file can change.
-std::string Installer::overrides() const {
-    Strings lines;
-    const auto leave_out = [&](const std::string& package) { add_once(lines, package + " ; sys_platform == 'never'"); };
-    for (const auto& package : decision_.needs.packages) {
-        for (const auto& rival : fitter_.rivals_of(package.name)) leave_out(rival);
-        const auto disagrees = [&](const ProjectFile& file) {
-            return file.kind == FileKind::package && std::ranges::any_of(file.statements, [&](const Statement& line) {
-                       return line.requirement.package == package.name && fitter_.disagrees(line);
-                   });
-        };
-        if (package.source == From::conda) {
-            leave_out(package.name);
-        } else if (fitter_.is_replaced(package.framework) || std::ranges::any_of(project_.files, disagrees)) {
-            lines.push_back(package.requirement);
-        }
-    }
-    for (const auto& package : decision_.needs.idle) leave_out(package);
-    return lines.empty() ? "" : join(lines, "\n") + "\n";
-}
-
-// For a uv.toml. Empty unless such a release may be taken.
-std::string Installer::mended_metadata() const {
-    std::vector<Value> entries;
-    for (const auto& row : knowledge_.rows("packages", "mended_metadata")) {
-        const auto asks_for_broken = [&](const Wanted& wanted) {
-            return std::ranges::any_of(wanted.requirements, [&](const std::string& text) {
-                const Requirement asked =
-                    leading_name(text) == row.text("package") ? statement_from(text, 0).requirement : Requirement();
-                return asked.range.has_ceiling() && asked.range.first_named() <= version_in(row, "fixed_in");
-            });
-        };
-        if (!is_too_old_for_uv() && (at_.day.empty() || at_.day >= row.text("until")) &&
-            std::ranges::none_of(all_, asks_for_broken))
-            continue;
-        for (const auto& release : row.texts("releases"))
-            entries.push_back(Value::object(
-                {{"name", row.text("package")}, {"version", release}, {"requires-dist", row.texts("requires")}}));
-    }
-    return entries.empty() ? "" : to_toml(Value::object({{"dependency-metadata", Value::list(entries)}}));
-}
-
-Step Installer::uv_step(const std::string& title, const Strings& command, const Strings& arguments, bool is_dated) {
+Step PackageSteps::uv_step(const std::string& title, const Strings& command, const Strings& arguments, bool is_dated) {
     Step step{.title = title, .words = {tools_.uv}, .needs_pip_settings = tools_.needs_pip_settings};
     append(step.words, command);
     append(step.words, arguments);
-    if (const std::string text = overrides(); !text.empty())
-        append(step.words, {"--overrides", as_one_value(stand_ins_.add("overrides.txt", text))});
+    if (!guards_.overrides.empty())
+        append(step.words, {"--overrides", as_one_value(stand_ins_.add("overrides.txt", guards_.overrides))});
     // Unlike --config-file, this leaves the user's own settings in force.
-    if (const std::string text = mended_metadata(); !text.empty())
-        append(step.words, {"--project", Path(stand_ins_.add("uv.toml", text)).parent_path().string()});
+    if (!guards_.uv_settings.empty())
+        append(step.words, {"--project", Path(stand_ins_.add("uv.toml", guards_.uv_settings)).parent_path().string()});
     if (at_.day.empty() || !is_dated) return step;
     append(step.words, {"--exclude-newer", at_.day});
     step.if_it_fails = {by_hand("if a package is too old or too new, name another day with --as-of")};
@@ -190,16 +112,16 @@ Step Installer::uv_step(const std::string& title, const Strings& command, const 
     return step;
 }
 
-Steps Installer::install(const std::string& title, const Strings& arguments, bool is_dated) {
+Steps PackageSteps::install(const std::string& title, const Strings& arguments, bool is_dated) {
     Strings all = arguments;
-    if (!is_too_old_for_uv()) {
-        for (const auto& kept : kept_requirements()) add_once(all, kept);
+    if (!at_.is_too_old_for_uv()) {
+        for (const auto& kept : guards_.kept) add_once(all, kept);
         append(all, companion_options());
         return {uv_step(title, {"pip", "install", "--python", at_.environment}, all, is_dated)};
     }
     // uv can only work out the list for such a Python, and takes it from files alone.
     Strings files;
-    Strings lines = kept_requirements();
+    Strings lines = guards_.kept;
     for (auto word = arguments.begin(); word != arguments.end(); ++word) {
         if (!word->starts_with('-')) {
             lines.push_back(*word);
@@ -218,7 +140,7 @@ Steps Installer::install(const std::string& title, const Strings& arguments, boo
 }
 
 // uv and pip would take a wheel from their cache that was built for another framework or CUDA.
-void Installer::compile_in(Step& step) const {
+void PackageSteps::compile_in(Step& step) const {
     step.needs_toolkit = true;
     step.variables = at_.build_variables;
     if (step.words.front() == tools_.uv) append(step.words, {"--cache-dir", (at_.build_folder / "uv").string()});
@@ -228,8 +150,8 @@ void Installer::compile_in(Step& step) const {
 }
 
 // PyPI has another build under the very same version, and would win.
-Step Installer::for_unmarked_build(const ChosenPackage& package) const {
-    Strings words = is_too_old_for_uv()
+Step PackageSteps::for_unmarked_build(const ChosenPackage& package) const {
+    Strings words = at_.is_too_old_for_uv()
                         ? Strings{at_.interpreter, "-m", "pip", "install", "--force-reinstall"}
                         : Strings{tools_.uv, "pip", "install", "--python", at_.environment, "--reinstall"};
     append(words, {"--no-deps", "--no-index", package.requirement});
@@ -239,7 +161,7 @@ Step Installer::for_unmarked_build(const ChosenPackage& package) const {
             .needs_pip_settings = tools_.needs_pip_settings};
 }
 
-Steps Installer::for_frameworks() {
+Steps PackageSteps::for_frameworks() {
     Strings arguments;
     Strings names;
     bool is_dated = true;
@@ -259,7 +181,7 @@ Steps Installer::for_frameworks() {
         if (has_pages && !contains(package.version, "+")) steps.push_back(for_unmarked_build(package));
     }
     const Strings tools = build_tools();
-    Strings all = kept_requirements();
+    Strings all = guards_.kept;
     for (const auto& tool : tools) add_once(all, tool);
     append(all, arguments);
     if (!names.empty() || !tools.empty())
@@ -269,7 +191,7 @@ Steps Installer::for_frameworks() {
     return steps;
 }
 
-Steps Installer::for_packages(const Wanted& wanted) {
+Steps PackageSteps::for_packages(const Wanted& wanted) {
     Strings arguments = wanted.arguments;
     bool compiles = false;
     for (const auto& requirement : wanted.requirements) {
@@ -284,7 +206,7 @@ Steps Installer::for_packages(const Wanted& wanted) {
             continue;
         }
         compiles = true;
-        if (!is_too_old_for_uv())
+        if (!at_.is_too_old_for_uv())
             append(arguments, {"--no-build-isolation-package", name, "--reinstall-package", name});
     }
     // Such an index may have no dates, and pip takes the best release of all.
@@ -295,7 +217,7 @@ Steps Installer::for_packages(const Wanted& wanted) {
     return steps;
 }
 
-Steps Installer::for_local_package(const Wanted& wanted) {
+Steps PackageSteps::for_local_package(const Wanted& wanted) {
     const Instruction& package = wanted.instruction;
     const bool is_own = is_same_file(package.target, project_.folder);
     const std::string folder = is_own ? "." : "./" + project_.name_of_file(package.target);
@@ -308,8 +230,8 @@ Steps Installer::for_local_package(const Wanted& wanted) {
     Steps steps;
     if (needs_pip_for(package)) {
         Step step{.title = title, .words = {at_.interpreter, "-m", "pip", "install", "--no-build-isolation"}};
-        if (is_too_old_for_uv()) {
-            append(step.words, kept_requirements());
+        if (at_.is_too_old_for_uv()) {
+            append(step.words, guards_.kept);
         } else {
             Strings arguments{"-r", folder + "/setup.py"};
             for (const auto& extra : package.extras) append(arguments, {"--extra", extra});
@@ -335,12 +257,12 @@ Steps Installer::for_local_package(const Wanted& wanted) {
     return steps;
 }
 
-Steps Installer::for_wanted(const Wanted& wanted) {
+Steps PackageSteps::for_wanted(const Wanted& wanted) {
     return wanted.instruction.kind == Instruction::Kind::local_package ? for_local_package(wanted)
                                                                        : for_packages(wanted);
 }
 
-Steps Installer::for_lock(const ToolFile& lock, const Variables& variables) {
+Steps PackageSteps::for_lock(const ToolFile& lock, const Variables& variables) {
     using enum ToolFile::Tool;
     Step step{.title = "Install " + name_of(lock.path), .needs_pip_settings = tools_.needs_pip_settings};
     const Path environment = project_.folder / at_.environment;
