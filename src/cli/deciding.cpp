@@ -9,7 +9,7 @@ namespace cudaenv {
 namespace {
 
 std::string read_as_of(const Arguments& arguments) {
-    const std::string day = lower(trim(arguments.get("--as-of")));
+    std::string day = lower(trim(arguments.get("--as-of")));
     if (!arguments.has("--as-of") || day == "now" || is_day(day)) return day;
     throw usage_error(fmt::format("--as-of {} is not a day", day),
                       "write one such as --as-of 2023-10-17, or --as-of now");

@@ -14,6 +14,10 @@ using From = ChosenPackage::Source;
 constexpr const char* first_day_for_builds = "2019-03-01";
 constexpr const char* first_day_for_editables = "2022-09-01";
 
+std::string as_argument(const Project& project, const Path& folder) {
+    return is_same_file(folder, project.folder) ? "." : "./" + project.name_of_file(folder);
+}
+
 // uv splits the values of --overrides and --constraints at each blank.
 std::string as_one_value(const std::string& file) {
     if (!contains(file, " ")) return file;
@@ -143,7 +147,8 @@ Steps PackageSteps::install(const std::string& title, const Strings& arguments, 
 void PackageSteps::compile_in(Step& step) const {
     step.needs_toolkit = true;
     step.variables = at_.build_variables;
-    if (step.words.front() == tools_.uv) append(step.words, {"--cache-dir", (at_.build_folder / "uv").string()});
+    if (step.words.front() == tools_.uv && step.words.at(1) != "tool")
+        append(step.words, {"--cache-dir", (at_.build_folder / "uv").string()});
     // conda's nvcc and its compilers work only in the activated environment.
     if (decision_.has_own_nvcc && !tools_.conda.empty())
         step.words.insert(step.words.begin(), {tools_.conda, "run", "--prefix", "./" + at_.environment});
@@ -217,43 +222,49 @@ Steps PackageSteps::for_packages(const Wanted& wanted) {
     return steps;
 }
 
+// uv installs what it needs, where it can, and pip the package alone.
+Steps PackageSteps::with_pip(const Instruction& package, const std::string& name, const Strings& target) {
+    Step step{.words = {at_.interpreter, "-m", "pip", "install", "--no-build-isolation"}};
+    Steps steps;
+    if (at_.is_too_old_for_uv()) {
+        append(step.words, guards_.kept);
+    } else {
+        Strings arguments{"-r", as_argument(project_, package.target) + "/setup.py", "--no-build-isolation"};
+        for (const auto& extra : package.extras) append(arguments, {"--extra", extra});
+        steps = install(fmt::format("Install what {} needs", name), arguments);
+        step.words.emplace_back("--no-deps");
+        if (package.compiles) {
+            compile_in(steps.back());
+            append(step.words, {"--global-option=build", "--global-option=--build-base=" + objects_of(package)});
+        }
+    }
+    append(step.words, target);
+    steps.push_back(step);
+    return steps;
+}
+
+// setuptools would use those that an earlier build has left beside the sources.
+std::string PackageSteps::objects_of(const Instruction& package) const {
+    return (at_.build_folder / quick_hash(package.target.string())).string();
+}
+
 Steps PackageSteps::for_local_package(const Wanted& wanted) {
     const Instruction& package = wanted.instruction;
-    const bool is_own = is_same_file(package.target, project_.folder);
-    const std::string folder = is_own ? "." : "./" + project_.name_of_file(package.target);
-    const std::string title =
-        fmt::format("{} {}", package.compiles ? "Build" : "Install", is_own ? "the project" : folder.substr(2));
+    const std::string folder = as_argument(project_, package.target);
+    const std::string name = folder == "." ? "the project" : project_.name_of_file(package.target);
     Strings target{package.extras.empty() ? folder : fmt::format("{}[{}]", folder, join(package.extras, ","))};
     if (package.is_editable) target.insert(target.begin(), "-e");
-    // setuptools would use the objects that an earlier build has left beside the sources.
-    const std::string objects = (at_.build_folder / quick_hash(package.target.string())).string();
-    Steps steps;
-    if (needs_pip_for(package)) {
-        Step step{.title = title, .words = {at_.interpreter, "-m", "pip", "install", "--no-build-isolation"}};
-        if (at_.is_too_old_for_uv()) {
-            append(step.words, guards_.kept);
-        } else {
-            Strings arguments{"-r", folder + "/setup.py"};
-            for (const auto& extra : package.extras) append(arguments, {"--extra", extra});
-            arguments.emplace_back("--no-build-isolation");
-            steps = install(fmt::format("Install what {} needs", is_own ? "the project" : folder.substr(2)), arguments);
-            if (package.compiles) compile_in(steps.back());
-            step.words.emplace_back("--no-deps");
-            if (package.compiles)
-                append(step.words, {"--global-option=build", "--global-option=--build-base=" + objects});
-        }
-        append(step.words, target);
-        steps.push_back(step);
-    } else {
-        if (!wanted.is_isolated) target.emplace_back("--no-build-isolation");
-        steps = install(title, target);
-    }
+    const bool needs_pip = needs_pip_for(package);
+    if (!needs_pip && !wanted.is_isolated) target.emplace_back("--no-build-isolation");
+    Steps steps = needs_pip ? with_pip(package, name, target) : install("", target);
+    steps.back().title = fmt::format("{} {}", package.compiles ? "Build" : "Install", name);
+    steps.front().inputs = {package.target};
     if (package.compiles) compile_in(steps.back());
-    if (package.compiles && !needs_pip_for(package)) {
-        const std::string settings = fmt::format("[build]\nbuild_base = {}\n", replace_all(objects, "%", "%%"));
+    if (package.compiles && !needs_pip) {
+        const std::string settings =
+            fmt::format("[build]\nbuild_base = {}\n", replace_all(objects_of(package), "%", "%%"));
         steps.back().variables.emplace_back("DIST_EXTRA_CONFIG", stand_ins_.add("setup.cfg", settings));
     }
-    steps.front().inputs = {package.target};
     return steps;
 }
 
@@ -264,33 +275,40 @@ Steps PackageSteps::for_wanted(const Wanted& wanted) {
 
 Steps PackageSteps::for_lock(const ToolFile& lock, const Variables& variables) {
     using enum ToolFile::Tool;
-    Step step{.title = "Install " + name_of(lock.path), .needs_pip_settings = tools_.needs_pip_settings};
-    const Path environment = project_.folder / at_.environment;
-    const auto use = [&](const char* tool, const Strings& arguments) {
-        step.words = find_program(tool, variables) ? Strings{tool} : Strings{tools_.uv, "tool", "run", tool};
-        append(step.words, arguments);
+    struct Use {
+        Strings words;
+        std::string extra_option;
+        std::string environment_variable;
+        std::string cache_variable;
     };
-    if (lock.tool == pixi) step.words = {"pixi", "install"};
-    if (lock.tool == pixi && name_of(lock.path) == "pixi.lock") step.words.emplace_back("--locked");
-    // --locked would refuse a mirror, and without either uv might rewrite the lock.
-    if (lock.tool == uv) step.words = {tools_.uv, "sync", "--frozen", "--inexact", "--python", at_.python.text()};
-    if (lock.tool == pylock)
-        step.words = {tools_.uv, "pip", "install", "--python", at_.environment, "-r", "pylock.toml"};
-    if (lock.tool == poetry) use("poetry", {"install", "--no-interaction"});
-    if (lock.tool == pdm) use("pdm", {"sync"});
-    if (lock.tool == pipenv) use("pipenv", {"sync"});
-    for (const auto& extra : extras_of_package(project_, decision_)) {
-        if (lock.tool == uv || lock.tool == poetry || lock.tool == pdm)
-            append(step.words, {lock.tool == uv ? "--extra" : lock.tool == pdm ? "--group" : "--extras", extra});
-    }
+    const std::string name = name_of(lock.path);
+    const std::map<ToolFile::Tool, Use> uses{
+        {pixi, {name == "pixi.lock" ? Strings{"pixi", "install", "--locked"} : Strings{"pixi", "install"}}},
+        // --locked would refuse a mirror, and without either uv might rewrite the lock.
+        {uv,
+         {{tools_.uv, "sync", "--frozen", "--inexact", "--python", at_.python.text()},
+          "--extra",
+          variables.find("UV_PROJECT_ENVIRONMENT") ? "UV_PROJECT_ENVIRONMENT" : ""}},
+        {pylock, {{tools_.uv, "pip", "install", "--python", at_.environment, "-r", name}}},
+        {poetry, {{"poetry", "install", "--no-interaction"}, "--extras", "VIRTUAL_ENV", "POETRY_CACHE_DIR"}},
+        {pdm, {{"pdm", "sync"}, "--group", "VIRTUAL_ENV", "PDM_CACHE_DIR"}},
+        {pipenv, {{"pipenv", "sync"}, "", "VIRTUAL_ENV", "PIPENV_CACHE_DIR"}}};
+    const Use& use = uses.at(lock.tool);
+    Step step{.title = "Install " + name,
+              .words = use.words,
+              .file = name,
+              .line = 1,
+              .needs_pip_settings = tools_.needs_pip_settings,
+              .inputs = {lock.path, project_.folder}};
+    if (use.environment_variable == "VIRTUAL_ENV" && !find_program(use.words.front(), variables))
+        step.words.insert(step.words.begin(), {tools_.uv, "tool", "run"});
+    for (const auto& extra : use.extra_option.empty() ? Strings() : extras_of_package(project_, decision_))
+        append(step.words, {use.extra_option, extra});
     if (decision_.compiles && !decision_.has_own_nvcc && decision_.match.nvcc_callers.empty()) compile_in(step);
-    if (lock.tool == poetry || lock.tool == pdm || lock.tool == pipenv)
-        step.variables.emplace_back("VIRTUAL_ENV", environment.string());
-    if (lock.tool == uv && variables.find("UV_PROJECT_ENVIRONMENT"))
-        step.variables.emplace_back("UV_PROJECT_ENVIRONMENT", environment.string());
-    step.file = name_of(lock.path);
-    step.line = 1;
-    step.inputs = {lock.path, project_.folder};
+    if (step.needs_toolkit && !use.cache_variable.empty())
+        step.variables.emplace_back(use.cache_variable, (at_.build_folder / use.words.front()).string());
+    if (!use.environment_variable.empty())
+        step.variables.emplace_back(use.environment_variable, (project_.folder / at_.environment).string());
     return {step};
 }
 

@@ -26,6 +26,8 @@ private:
     Steps install(const std::string& title, const Strings& arguments, bool is_dated = true);
     void compile_in(Step& step) const;
     Steps for_packages(const Wanted& wanted);
+    Steps with_pip(const Instruction& package, const std::string& name, const Strings& target);
+    std::string objects_of(const Instruction& package) const;
     Steps for_local_package(const Wanted& wanted);
     Step for_unmarked_build(const ChosenPackage& package) const;
 

@@ -167,6 +167,21 @@ private:
     std::optional<bool> asked_to_build_;
 };
 
+Strings named_packages(const Project& project, const Fitter& fitter, const WantedList& list) {
+    Strings named;
+    for (const auto& wanted : list.all) {
+        for (const auto& requirement : wanted.requirements) named.push_back(leading_name(requirement));
+    }
+    for (const auto& file : project.files) {
+        if (file.kind > FileKind::package || file.kind == FileKind::requirements) continue;
+        for (const auto& statement : file.statements) {
+            if (statement.group.empty() && statement.kind == Statement::Kind::requirement)
+                named.push_back(leading_name(fitter.requirement_for(statement)));
+        }
+    }
+    return named;
+}
+
 }  // namespace
 
 ToolFile file_for_own_tool(const Project& project, const Question& question, const Decision& decision) {
@@ -201,17 +216,7 @@ void gather_wanted(const Project& project, const Question& question, const Decis
 }
 
 Strings add_imported_packages(const Project& project, const Fitter& fitter, WantedList& list) {
-    Strings named;
-    for (const auto& wanted : list.all) {
-        for (const auto& requirement : wanted.requirements) named.push_back(leading_name(requirement));
-    }
-    for (const auto& file : project.files) {
-        if (file.kind > FileKind::package || file.kind == FileKind::requirements) continue;
-        for (const auto& statement : file.statements) {
-            if (statement.group.empty() && statement.kind == Statement::Kind::requirement)
-                named.push_back(leading_name(fitter.requirement_for(statement)));
-        }
-    }
+    Strings named = named_packages(project, fitter, list);
     // A package that lists its dependencies has left the others out on purpose.
     const bool lists_its_needs = names_dependencies(project);
     Instruction missing{.kind = Does::packages};

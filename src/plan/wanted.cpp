@@ -74,9 +74,20 @@ std::string WantedList::take_requirement(const Statement& statement, bool is_edi
     if (fitter_.lacks_toolkit(statement.requirement))
         note(fmt::format("{} ({}) must be compiled, and is left out; `--build --update` gets it",
                          statement.requirement.package, project_.place_of(statement)));
-    const std::string fitted = fitter_.requirement_for(statement);
+    std::string fitted = fitter_.requirement_for(statement);
     if (!fitted.empty()) wanted.requirements.push_back(with_marker(fitted, statement));
     return fitted;
+}
+
+// It is kept as it is written where that can be, since only so it has its secrets and its hashes.
+std::string WantedList::fitted_line(const std::string& text, const Statement& statement, Wanted& wanted) {
+    const std::string fitted = take_requirement(statement, matches_any({"-e*", "--editable*"}, text), wanted);
+    const bool has_old_options =
+        matches_any({"*--install-option*", "*--global-option*", "* -f *", "* -i *", "*index-url*"}, text);
+    if (fitted != statement.requirement.text || has_old_options)
+        return fitted.empty() ? "" : with_marker(fitted, statement);
+    // uv installs only a folder as editable.
+    return matches_any({"-e *", "--editable *"}, text) ? std::string(trim(after(text, " "))) : text;
 }
 
 void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& copy, Wanted& wanted) {
@@ -85,17 +96,10 @@ void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& cop
         statement.file = file;
         statement.line = line.number;
     }
-    // The line is kept as it is written where that can be, since only so it has its secrets and its hashes.
     std::string text = line.text;
     const Statement first = found.empty() ? Statement{Is::compiles} : found.front();
     if (first.kind == Is::requirement) {
-        const std::string fitted = take_requirement(first, matches_any({"-e*", "--editable*"}, text), wanted);
-        const bool has_old_options =
-            matches_any({"*--install-option*", "*--global-option*", "* -f *", "* -i *", "*index-url*"}, text);
-        if (fitted != first.requirement.text || has_old_options)
-            text = fitted.empty() ? "" : with_marker(fitted, first);
-        // uv installs only a folder as editable.
-        if (matches_any({"-e *", "--editable *"}, text)) text = trim(after(text, " "));
+        text = fitted_line(text, first, wanted);
     } else if (first.kind == Is::index || first.kind == Is::only_index) {
         if (!fitter_.keeps_index(first)) text.clear();
         wanted.has_other_index = wanted.has_other_index || matches_any({"-i*", "--*index*"}, text);

@@ -55,6 +55,7 @@ private:
     void note(const std::string& text);
     std::vector<NumberedLine> lines_to_copy(const Path& file, Copy& copy);
     void copy_file(const Path& file, Copy& copy, Wanted& wanted);
+    std::string fitted_line(const std::string& text, const Statement& statement, Wanted& wanted);
     void copy_line(const NumberedLine& line, const Path& file, Copy& copy, Wanted& wanted);
     std::string take_requirement(const Statement& statement, bool is_editable, Wanted& wanted);
     void add_build_requirements(Wanted& wanted) const;

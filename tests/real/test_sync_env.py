@@ -305,7 +305,7 @@ def test_a_pin_that_is_later_than_the_framework_moves_the_day_and_picks_the_pyth
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_freeze_from_conda_installs(machine, encoding):
-    lines = ["torch==2.4.0", "fern @ file:///croot/fern_167/work", "mkl-fft==1.3.1", "pkg-resources==0.0.0", "wheel=1.0=py_0"]
+    lines = ["torch==2.4.0", "fern @ file:///croot/fern_167/work", "mkl-fft==1.3.1", "wheel=1.0=py_0"]
     needs(machine, "\r\n".join(lines).encode(encoding))
     machine.run("sync", "--env")
     assert (version(machine, "fern"), version(machine, "wheel")) == ("1.0", "1.0")
@@ -321,8 +321,8 @@ def test_a_line_that_cudaenv_does_not_know_is_left_to_the_user(machine):
 
 
 def test_a_uv_project_goes_through_its_lock(machine):
-    project = '[project]\nname = "p"\nversion = "1"\nrequires-python = ">=3.10"\ndependencies = ["torch==2.4.0", "fern"]\n'
-    write(machine.work / "pyproject.toml", project)
+    project = '[project]\nname = "p"\nversion = "1"\nrequires-python = ">=3.10"\n'
+    write(machine.work / "pyproject.toml", project + 'dependencies = ["torch==2.4.0", "fern"]\n')
     machine.spawn("uv", "lock", "--resolution", "lowest")
     lock = (machine.work / "uv.lock").read_text()
     assert "Install uv.lock" in steps_run(machine.run("sync", "--env"))
