@@ -76,7 +76,8 @@ void EnvironmentPlanner::add_uv() {
 
 Step EnvironmentPlanner::making_step(StandIns& stand_ins) {
     const std::string prefix = fmt::format("./{}", environment_name);
-    Step step{.title = fmt::format("Make {} with Python {}", environment_name, plan_.python),
+    Step step{.title = fmt::format("{} {} with Python {}", plan_.environment->exists ? "Remake" : "Make",
+                                   environment_name, plan_.python),
               .makes = Step::Makes::environment};
     if (own_.tool == Handler::conda) {
         const std::string text =
@@ -116,14 +117,19 @@ void EnvironmentPlanner::add_environment(StandIns& stand_ins) {
         parts.push_back(part_conda_file(context_.knowledge(), project_, decision_, own_.path, plan_.python).text +
                         stamp_of(own_.path).text());
     plan_.made_for = quick_hash(join(parts, " "));
-    const bool is_as_planned = state.is_own && state.record.made_for == plan_.made_for;
-    const bool can_go = !state.exists || (state.is_own && (state.record.made_for.empty() || state.is_unchanged()));
+    const bool has_python = is_file(environment_at(state.folder).program);
+    const bool is_as_planned = state.is_own && state.record.made_for == plan_.made_for && has_python;
+    const bool can_go =
+        !state.exists || (state.is_own && (state.record.made_for.empty() || !state.has_users_additions()));
     is_new_ = makes_own_ && (is_as_planned || can_go);
     if (makes_own_ && !is_as_planned && can_go) return plan_.steps.push_back(making_step(stand_ins));
     is_conda_prefix_ = is_folder(state.folder / "conda-meta");
     if (!makes_own_ || is_as_planned) return;
     const Fix move_it = by_hand(fmt::format("rename or delete {}, and run this command again", environment_name));
-    if (present_python_ != plan_.python || own_.tool == Handler::conda) {
+    if (state.was_moved) {
+        block(fmt::format("{} was made in another folder, and an environment cannot be moved", state.folder),
+              {move_it});
+    } else if (present_python_ != plan_.python || own_.tool == Handler::conda || !has_python) {
         block(fmt::format("{} is in the way: it is not as the project needs it, and cudaenv {}", state.folder,
                           state.is_own ? "does not know all that is in it" : "did not make it"),
               {move_it});

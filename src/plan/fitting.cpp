@@ -1,5 +1,7 @@
 #include "plan/fitting.hpp"
 
+#include "download/transfer.hpp"
+#include "platform/files.hpp"
 #include "solve/frameworks.hpp"
 #include "util/encoding.hpp"
 
@@ -11,7 +13,9 @@ std::string in_pips_spelling(const Statement& statement, const std::string& name
     const Requirement& asked = statement.requirement;
     if (statement.from_conda || name != asked.package) return name + asked.range.text();
     // What `pip freeze` leaves of a package that conda installed: a folder on the machine that built it.
-    if (asked.address.starts_with("file:///")) return name;
+    // Windows would log in to the server that a path names.
+    const auto file = asked.address.starts_with("file:///") ? local_path(before(asked.address, "#")) : std::nullopt;
+    if (file && (file->generic_string().starts_with("//") || !is_present(*file))) return name;
     // Poetry, Pipenv and pixi have spellings of their own.
     try {
         parse_requirement(asked.text);

@@ -1,5 +1,6 @@
 #include "plan/package_steps.hpp"
 
+#include "download/transfer.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 #include "solve/frameworks.hpp"
@@ -30,9 +31,7 @@ std::string as_one_value(const std::string& file) {
 
 // Still an address, unless the mirror is a folder.
 Path folder_of_page(const ChosenPackage& package) {
-    const std::string& index = package.index;
-    return Path(index.starts_with("file://") ? std::string(after(index, this_system.file_address)) : index) /
-           package.name;
+    return local_path(package.index).value_or(package.index) / package.name;
 }
 
 // A mirror in a folder may have a page there, as a server has, or only the files.
@@ -87,13 +86,19 @@ Strings PackageSteps::companion_options() {
 
 Strings PackageSteps::build_tools() const {
     Strings tools = decision_.compiles ? decision_.needs.build_tools : Strings();
-    for (const auto& wanted : all_) {
-        const bool with_pip = needs_pip_for(wanted.instruction);
-        if (with_pip && !at_.is_too_old_for_uv()) add_once(tools, std::string("pip"));
-        for (const auto& tool : with_pip || !wanted.is_isolated ? wanted.build_requirements : Strings()) {
+    const auto add_tools = [&](const Strings& more) {
+        for (const auto& tool : more) {
             const auto is_it = [&](const std::string& one) { return one == tool || leading_name(one) == tool; };
             if (std::ranges::none_of(tools, is_it)) tools.push_back(tool);
         }
+    };
+    for (const auto& wanted : all_) {
+        const bool with_pip = needs_pip_for(wanted.instruction);
+        // Or a step that is left to the user would find the system's.
+        const bool needs_pip = with_pip || wanted.instruction.kind == Instruction::Kind::other;
+        if (needs_pip && !at_.is_too_old_for_uv()) add_once(tools, std::string("pip"));
+        if (wanted.options.without_isolation) add_tools({"setuptools", "wheel"});
+        if (with_pip || !wanted.is_isolated) add_tools(wanted.build_requirements);
     }
     return tools;
 }
@@ -199,12 +204,15 @@ Steps PackageSteps::for_frameworks() {
 Steps PackageSteps::for_packages(const Wanted& wanted) {
     Strings arguments = wanted.arguments;
     bool compiles = false;
+    if (!at_.is_too_old_for_uv()) append(arguments, wanted.options.for_uv);
     for (const auto& requirement : wanted.requirements) {
         const std::string name = statement_from(requirement, 0).requirement.package;
+        const bool is_named = holds(wanted.arguments, requirement) && !name.empty();
+        if (wanted.options.upgrades && is_named) append(arguments, {"--upgrade-package", name});
         const auto page = decision_.needs.wheel_pages.find(name);
         if (page != decision_.needs.wheel_pages.end() && !holds(arguments, page->second))
             append(arguments, {"--find-links", page->second});
-        if (!holds(decision_.needs.compiled, name)) continue;
+        if (!holds(decision_.needs.compiled, name) && !(wanted.options.without_isolation && is_named)) continue;
         // With no toolkit it would silently be built for the CPU alone.
         if (page != decision_.needs.wheel_pages.end() && !at_.has_toolkit) {
             append(arguments, {"--only-binary", name});
@@ -218,7 +226,9 @@ Steps PackageSteps::for_packages(const Wanted& wanted) {
     if (wanted.has_other_index) append(arguments, {"--index-strategy", "unsafe-best-match"});
     Steps steps = install(wanted.title, arguments, !wanted.has_other_index);
     if (compiles) compile_in(steps.back());
+    append(steps.back().variables, wanted.options.variables);
     steps.front().inputs = wanted.files;
+    append(steps.front().inputs, wanted.constraint_files);
     return steps;
 }
 
@@ -256,15 +266,18 @@ Steps PackageSteps::for_local_package(const Wanted& wanted) {
     if (package.is_editable) target.insert(target.begin(), "-e");
     const bool needs_pip = needs_pip_for(package);
     if (!needs_pip && !wanted.is_isolated) target.emplace_back("--no-build-isolation");
+    if (!needs_pip) append(target, wanted.options.for_uv);
     Steps steps = needs_pip ? with_pip(package, name, target) : install("", target);
     steps.back().title = fmt::format("{} {}", package.compiles ? "Build" : "Install", name);
     steps.front().inputs = {package.target};
+    steps.front().copies_python_files = !package.is_editable;
     if (package.compiles) compile_in(steps.back());
     if (package.compiles && !needs_pip) {
         const std::string settings =
             fmt::format("[build]\nbuild_base = {}\n", replace_all(objects_of(package), "%", "%%"));
         steps.back().variables.emplace_back("DIST_EXTRA_CONFIG", stand_ins_.add("setup.cfg", settings));
     }
+    append(steps.back().variables, wanted.options.variables);
     return steps;
 }
 
@@ -305,6 +318,11 @@ Steps PackageSteps::for_lock(const ToolFile& lock, const Variables& variables) {
     for (const auto& extra : use.extra_option.empty() ? Strings() : extras_of_package(project_, decision_))
         append(step.words, {use.extra_option, extra});
     if (decision_.compiles && !decision_.has_own_nvcc && decision_.match.nvcc_callers.empty()) compile_in(step);
+    // uv would keep an extension that is installed, whatever it was built for, and setuptools its objects.
+    if (step.needs_toolkit && use.words.front() == tools_.uv) {
+        step.words.emplace_back("--reinstall");
+        step.variables.emplace_back("DIST_EXTRA_CONFIG", stand_ins_.add("setup.cfg", "[build]\nforce = 1\n"));
+    }
     if (step.needs_toolkit && !use.cache_variable.empty())
         step.variables.emplace_back(use.cache_variable, (at_.build_folder / use.words.front()).string());
     if (!use.environment_variable.empty())

@@ -21,7 +21,7 @@ public:
           decision_(request.decision) {}
 
     ProjectPlan plan() {
-        plan_.work_folder = context_.store().sync_cache() / quick_hash(project_.folder.string());
+        plan_.work_folder = work_folder_of(context_, project_);
         if (request_.is_outranked)
             plan_.selection = shell_words(request_.choice.toolkit.text + request_.choice.flags());
         add_submodules();
@@ -152,13 +152,16 @@ private:
                 (project_.date.empty() || std::ranges::any_of(all, names_it)))
                 at.undated.push_back(leading_name(text));
         }
+        if (survey.has_dates) append(at.undated, survey.undated);
         PackageSteps packages(context_.knowledge(), project_, decision_, fitter, tools_, at, all, stand_ins);
         if (own_.tool > ToolFile::Tool::conda) append(plan_.steps, packages.for_lock(own_, context_.variables()));
         if (own_.tool <= ToolFile::Tool::conda || std::ranges::any_of(all, [](const Wanted& one) {
-                return one.instruction.kind == Instruction::Kind::local_package;
+                return one.instruction.kind != Instruction::Kind::packages;
             }))
             append(plan_.steps, packages.for_frameworks());
         for (const auto& wanted : all) {
+            if (wanted.instruction.kind == Instruction::Kind::local_package)
+                plan_.local_packages.push_back(wanted.instruction);
             const bool is_users = wanted.instruction.kind == Instruction::Kind::other;
             for (Step step : is_users ? Steps{users_step(wanted.instruction)} : packages.for_wanted(wanted)) {
                 place(step, wanted.instruction);
@@ -197,6 +200,10 @@ private:
 };
 
 }  // namespace
+
+Path work_folder_of(const Context& context, const Project& project) {
+    return context.store().sync_cache() / quick_hash(project.folder.string());
+}
 
 ProjectPlan plan_project(const Context& context, const PlanRequest& request) {
     return Planner(context, request).plan();

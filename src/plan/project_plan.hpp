@@ -18,6 +18,7 @@ struct ProjectPlan {
     std::optional<EnvironmentState> environment;
     std::string made_for;  // for its record
     Strings activation;    // the command
+    Recipe local_packages;
     Path work_folder;
     std::map<Path, std::string> files;  // which the steps name, and which must be written first
 
@@ -35,6 +36,9 @@ struct PlanRequest {
     bool is_outranked = false;  // by this shell's choice
     std::chrono::seconds index_limit = PackageIndex::usual_limit;
 };
+
+// In the store: for the log, and for the files that the steps name.
+Path work_folder_of(const Context& context, const Project& project);
 
 // It runs nothing of the project, and changes nothing but the store's cache.
 ProjectPlan plan_project(const Context& context, const PlanRequest& request);

@@ -8,6 +8,7 @@ namespace {
 struct Wheels {
     std::map<std::string, std::string> versions;
     Strings missing;
+    Strings undated;
     std::string earliest;
     std::string failure;
 };
@@ -26,6 +27,9 @@ Wheels ask_for_wheels(PackageIndex& index, Strings requirements, const Version& 
         const Resolved resolved = index.oldest_wheels(requirements, python.text());
         wheels.versions = resolved.versions;
         for (const auto& [package, day] : resolved.days) wheels.earliest = std::max(wheels.earliest, day);
+        for (const auto& [package, version] : resolved.versions) {
+            if (!resolved.days.contains(package)) wheels.undated.push_back(package);
+        }
         if (resolved.failure.empty()) break;
         const auto named = named_in(std::string(after(resolved.failure, "Because")), requirements);
         if (!resolved.is_unsatisfiable || named == requirements.end() || wheels.missing.size() == most_missing)
@@ -42,6 +46,7 @@ Wheels wheels_for(PackageIndex& index, const Strings& requirements, const Versio
     if (const Value known = index.recall(question); !known.is_null()) {
         for (const auto& package : known["versions"].keys()) wheels.versions[package] = known["versions"].text(package);
         wheels.missing = known.texts("missing");
+        wheels.undated = known.texts("undated");
         wheels.earliest = known.text("earliest");
         return wheels;
     }
@@ -50,9 +55,10 @@ Wheels wheels_for(PackageIndex& index, const Strings& requirements, const Versio
     for (const auto& [package, version] : wheels.versions) versions.set(package, version);
     // An index that had nothing may have been the wrong one, or not yet filled.
     if (!wheels.versions.empty())
-        index.remember(
-            question,
-            Value::object({{"versions", versions}, {"missing", wheels.missing}, {"earliest", wheels.earliest}}));
+        index.remember(question, Value::object({{"versions", versions},
+                                                {"missing", wheels.missing},
+                                                {"undated", wheels.undated},
+                                                {"earliest", wheels.earliest}}));
     return wheels;
 }
 
@@ -78,6 +84,7 @@ Survey survey_index(PackageIndex& index, const Strings& requirements, const std:
     survey.has_dates = best.versions.empty() || !best.earliest.empty();
     survey.earliest = best.earliest;
     survey.without_wheel = best.missing;
+    survey.undated = best.undated;
     return survey;
 }
 

@@ -10,6 +10,7 @@ struct Survey {
     std::string failure;    // why the index said nothing; empty when it answered
     bool has_dates = true;  // taken on trust when it said nothing
     std::string earliest;   // the first day on which all could be had; may be empty
+    Strings undated;        // packages that lie on a further index, which has no dates
     Strings without_wheel;  // those of the requirements that have none for that Python
 };
 

@@ -58,7 +58,10 @@ std::string WantedList::take_requirement(const Statement& statement, bool is_edi
     const std::string& address = statement.requirement.address;
     const std::string path(before(address.starts_with("file:.") ? after(address, "file:") : address, "["));
     const auto folder =
-        path.empty() || contains(path, ":") ? std::nullopt : resolve_within({project_.folder}, project_.folder / path);
+        path.empty() || contains(path, ":")
+            ? std::nullopt
+            : resolve_within({project_.folder},
+                             (wanted.instruction.folder.empty() ? project_.folder : wanted.instruction.folder) / path);
     if (folder && !is_file(*folder)) {
         Instruction local = local_package_at(project_, Path(*folder).remove_trailing_separator());
         local.file = statement.file;
@@ -107,6 +110,7 @@ void WantedList::copy_line(const NumberedLine& line, const Path& file, Copy& cop
         if (!contains(first.requirement.address, "://")) {
             const Path named = file.parent_path() / replace_all(first.requirement.address, "\\", "/");
             if (first.kind == Is::include) return copy_file(named, copy, wanted);
+            wanted.constraint_files.push_back(named);
             return copy.lines.push_back("-c " + named.generic_string());
         }
     } else if (first.kind == Is::unreadable) {
@@ -157,6 +161,12 @@ void WantedList::add_statement(const Statement& statement, Wanted& wanted) {
         wanted.arguments.push_back(wanted.requirements.back());
     } else if (statement.kind == Is::include) {
         add_file(project_.folder / address, "-r", wanted);
+    } else if (statement.kind == Is::include_constraints) {
+        // In a file, since uv would split the option's value at a blank.
+        wanted.constraint_files.push_back(project_.folder / address);
+        append(wanted.arguments,
+               {"-r", stand_ins_.add("constraints.txt",
+                                     fmt::format("-c {}\n", wanted.constraint_files.back().generic_string()))});
     } else if ((statement.kind == Is::index || statement.kind == Is::only_index) && fitter_.keeps_index(statement)) {
         // A command's own mirror of PyPI is its author's, and the user has theirs.
         if (statement.kind == Is::only_index && matches_any({"*/simple", "*/simple/"}, address)) return;
@@ -175,6 +185,7 @@ void WantedList::finish(Wanted wanted) {
 
 void WantedList::add(const Instruction& instruction) {
     Wanted wanted{instruction};
+    wanted.options = read_pip_options(instruction.words);
     if (instruction.kind == Instruction::Kind::packages) {
         for (auto statement : instruction.statements) {
             if (statement.file.empty()) statement.file = instruction.file;
@@ -201,7 +212,8 @@ void WantedList::add_build_requirements(Wanted& wanted) const {
         const Value toml =
             parse_toml(bytes_within(project_, folder / "pyproject.toml").value_or(""), "", OtherScalars::ignored);
         listed = toml["build-system"].texts("requires");
-        wanted.is_isolated = toml.has("build-system") && !wanted.instruction.compiles;
+        wanted.is_isolated =
+            toml.has("build-system") && !wanted.instruction.compiles && !wanted.options.without_isolation;
     } catch (const Error&) {
         // uv says what is wrong with it.
         throw_if_interrupted();

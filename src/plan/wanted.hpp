@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/fitting.hpp"
+#include "plan/pip_options.hpp"
 
 namespace cudaenv {
 
@@ -24,7 +25,9 @@ struct Wanted {
     Strings arguments;     // for `uv pip install`
     Strings requirements;  // all that those stand for
     Paths files;           // the project's, which they name
+    Paths constraint_files;
     bool has_other_index = false;
+    PipOptions options;
 
     // For a local package.
     Strings build_requirements;

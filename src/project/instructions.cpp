@@ -25,11 +25,18 @@ public:
             return {made(folder_.is_outside() ? Does::other : Does::submodules)};
         if (matches_any(builders, program)) return for_build();
         if (holds(system_installers, program) && holds(bare_, "install")) return {made(Does::other)};
+        const bool runs_builder =
+            program == "python" && bare_.size() > 1 &&
+            matches_any({"setup*.py", "build*.py", "install*.py", "compile*.py"}, name_of(bare_[1]));
+        const bool patches = program == "patch" || (program == "git" && holds(bare_, "apply"));
+        if ((runs_builder && !is_side_program(tree_, folder_.path() / bare_[1])) || patches) return {made(Does::other)};
         return {};
     }
 
 private:
-    Instruction made(Does kind) const { return {.kind = kind, .words = words_, .folder = folder_.path()}; }
+    Instruction made(Does kind) const {
+        return {.kind = kind, .words = words_, .folder = kind == Does::other ? folder_.as_written() : folder_.path()};
+    }
     Strings words_after(const std::string& verb) const { return {std::ranges::find(bare_, verb) + 1, bare_.end()}; }
 
     std::string value_of(const Strings& options) const {

@@ -40,6 +40,7 @@ public:
             }
         }
         return {.imports = std::move(imports_),
+                .of_local_names = std::move(namesakes_),
                 .used_by_main = {used_.begin(), used_.end()},
                 .used_anywhere = {anywhere.begin(), anywhere.end()},
                 .is_complete = tree_.is_complete && is_complete_ && !tree_.python_files.empty()};
@@ -133,15 +134,15 @@ private:
                                     !files_.contains((roots->second.front() / "__init__.py").string());
             for (const auto& root : roots->second) enter(root, import.module, import.names, {{}, root, is_certain});
         }
-        if (next.is_certain && !tree_.local_names.contains(name) && !(has_hidden_code && line.follows_path_change))
-            list(import, from.file);
+        if (next.is_certain && !(has_hidden_code && line.follows_path_change)) list(import, from.file);
     }
 
     void list(Import import, const Path& file) {
         import.file = file;
         import.is_optional = lists_as_optional;
-        if (imports_.size() < most_listed && listed_.insert(import.module + " " + join(import.names, ",")).second)
-            imports_.push_back(std::move(import));
+        auto& all = tree_.local_names.contains(std::string(before(import.module, "."))) ? namesakes_ : imports_;
+        if (all.size() < most_listed && listed_.insert(import.module + " " + join(import.names, ",")).second)
+            all.push_back(std::move(import));
     }
 
     const SourceTree& tree_;
@@ -151,6 +152,7 @@ private:
     std::map<std::string, bool> reached_;  // and whether for certain
     std::deque<Reached> waiting_;
     std::vector<Import> imports_;
+    std::vector<Import> namesakes_;
     std::set<std::string> listed_;
     std::set<std::string> used_;
     std::size_t bytes_ = 0;

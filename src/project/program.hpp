@@ -19,6 +19,7 @@ struct Program {
     // What starting the main program always imports, through the project's own modules too. The standard library's
     // are among them. After those come the optional ones of its other modules, and a library's own package.
     std::vector<Import> imports;
+    std::vector<Import> of_local_names;  // named like a folder or a module of the project, as a local package may be
     Strings used_by_main;      // the top names of those, and of the imports under a condition or in a function
     Strings used_anywhere;     // the same for all files
     bool is_complete = false;  // there are Python files, and all were read

@@ -214,7 +214,8 @@ private:
     Recipe for_script(const std::string& name, const Passage& call, int depth) {
         constexpr int deepest = 3;
         const auto script = folder_.find_file(name);
-        const bool sets_up = is_setup_script(name);
+        const bool sets_up =
+            is_setup_script(name) || (depth == 0 && call.setting.is_setup && script && installs(*script));
         Instruction whole{.words = call.words, .folder = folder_.path()};
         if (!script || depth == deepest || ++scripts_ > most_scripts) return sets_up ? Recipe{whole} : Recipe();
         if (!sets_up && is_side_program(tree_, *script)) return {};
@@ -225,6 +226,11 @@ private:
         if (!content.builds && content.is_known) return content.recipe;
         if (content.builds && std::ranges::none_of(call.words, is_placeholder)) whole.kind = Instruction::Kind::build;
         return {whole};
+    }
+
+    // By its text, whatever it is called.
+    bool installs(const Path& script) const {
+        return matches_any({"*pip install*", "*setup.py*", "*git apply*", "*patch -p*"}, tree_.text_in(script));
     }
 
     struct ScriptContent {

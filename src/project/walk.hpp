@@ -13,6 +13,8 @@ public:
 
     // The nearest one that is in the project.
     const Path& path() const { return folder_; }
+    // With those that are not there yet, such as a clone's.
+    Path as_written() const;
     bool is_outside() const { return !outside_.empty(); }
     // The first of the folders that are not there, by its normal name.
     std::string outside_name() const { return is_outside() ? normal_name(outside_.front()) : ""; }

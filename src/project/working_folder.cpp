@@ -1,3 +1,4 @@
+#include "core/choice.hpp"
 #include "platform/files.hpp"
 #include "project/walk.hpp"
 
@@ -54,6 +55,12 @@ std::optional<Path> WorkingFolder::find_file(std::string_view name) const {
 void WorkingFolder::go_to_top() {
     folder_ = tree_->folder;
     outside_.clear();
+}
+
+Path WorkingFolder::as_written() const {
+    Path whole = folder_;
+    for (const auto& name : std::ranges::all_of(outside_, is_valid_name) ? outside_ : Strings()) whole /= name;
+    return whole;
 }
 
 void WorkingFolder::change_to(std::string_view name) {

@@ -33,6 +33,13 @@ PackageIndex::PackageIndex(const Surroundings& surroundings, const Path& own_uv,
 
 Variables PackageIndex::variables_for_uv() const {
     Variables variables = with_pip_settings(variables_, home_);
+    // uv starts the Pythons that it finds, and the active one may hold a project's code.
+    if (const Path active = variables.get("VIRTUAL_ENV"); !active.empty()) {
+        Strings folders = variables.entries("PATH");
+        std::erase_if(folders, [&](const std::string& folder) { return is_within(folder, active); });
+        variables.set_entries("PATH", folders);
+        variables.set("VIRTUAL_ENV", std::nullopt);
+    }
     // With no network, uv's three would take most of the time limit.
     if (!variables.find("UV_HTTP_RETRIES")) variables.set("UV_HTTP_RETRIES", "1");
     return variables;

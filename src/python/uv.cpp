@@ -27,6 +27,12 @@ Variables with_pip_settings(Variables variables, const std::optional<Path>& home
     // pip takes the best release of all indexes, and uv would stop at the first that has the package.
     if (pass_on("extra-index-url", "UV_EXTRA_INDEX_URL", "UV_INDEX") && !variables.find("UV_INDEX_STRATEGY"))
         variables.set("UV_INDEX_STRATEGY", "unsafe-best-match");
+    // pip only warns of a folder that is not there.
+    Strings places = split(settings.contains("find-links") ? settings.at("find-links") : "", ' ');
+    std::erase_if(places, [](const std::string& place) {
+        return !contains(place, "://") && !(Path(place).is_absolute() && is_present(place));
+    });
+    if (!places.empty() && !variables.find("UV_FIND_LINKS")) variables.set("UV_FIND_LINKS", join(places, ","));
     pass_on("trusted-host", "UV_INSECURE_HOST", "UV_INSECURE_HOST");
     pass_on("cert", "SSL_CERT_FILE", "SSL_CERT_DIR");
     pass_on("proxy", "ALL_PROXY", "HTTPS_PROXY");

@@ -75,8 +75,9 @@ Constraints lines_of_build(const Knowledge& knowledge, const Question& question,
         lines[1].on = Condition::On::release;
     }
     if (authority == Authority::active_environment)
-        lines[0].why =
-            fmt::format("the project leaves {} open, so this follows the active environment, which has {}", name, what);
+        lines[0].why = fmt::format(
+            "the project leaves {} open, so this follows the active environment or its own .venv, which has {}", name,
+            what);
     return lines;
 }
 

@@ -37,7 +37,7 @@ Problems disagreement_with_pin(const Request& pinned, const Decision& decision) 
     if (decision.needs_libraries && !decision.cudnn.empty() && (cudnn.none || is_too_old))
         others.push_back(fmt::format("{} needs cuDNN {}", decision.match.title, decision.cudnn));
     if (others.empty()) return {};
-    Fixes fixes{by_running("cudaenv sync --update", "to follow them")};
+    Fixes fixes{by_hand("to follow them, add --update")};
     if (pinned.choice.toolkit.kind == Spec::Kind::system && decision.compiles && !decision.needs_libraries)
         fixes.push_back(by_hand("if you do not build the project's CUDA code, keep that file, and add --no-build"));
     return {{fmt::format("the project's files disagree with {}, which wins", pinned.file), fixes, others}};
@@ -76,6 +76,37 @@ bool is_unfit(const Context& context, const Request& pinned, const Decision& dec
     return statement ? !can_agree(statement->requirement.range.first_named(), decision.cuda) : decision.needs_toolkit();
 }
 
+// Where the project leaves its framework open, a working environment is not replaced for another release of it.
+bool keeps_own_environment(const Context& context, const Project& project, const Decision& decision,
+                           Question& question) {
+    const Path folder = project.folder / environment_name;
+    if (question.is_for_environment || !question.as_of.empty() ||
+        !state_of_environment(folder, work_folder_of(context, project)).is_own)
+        return false;
+    const Environment own = environment_at(folder);
+    const auto differs = [&](const ChosenPackage& package) {
+        const std::string held = own.whole_version_of(package.name);
+        return !held.empty() && held != package.version && package.source == ChosenPackage::Source::pip;
+    };
+    if (std::ranges::none_of(decision.needs.packages, differs)) return false;
+    question.environment = own;
+    return true;
+}
+
+// The user's Python stays, where it can.
+void keep_users_python(const Context& context, ProjectDecision& decided) try {
+    Strings values = decided.decision.way_out;
+    for (const auto& word : decided.question.with) {
+        if (word.requirement.package == "python" && !values.empty()) add_once(values, word.requirement.text);
+    }
+    if (values == decided.decision.way_out) return;
+    Question question = asked_with(context.knowledge(), decided.question, values);
+    if (question.pin && !question.pin->file.empty()) question.pin.reset();
+    if (decide(context.knowledge(), decided.project, question).can_run()) decided.decision.way_out = values;
+} catch (const Error&) {
+    throw_if_interrupted();
+}
+
 // The way out must work when it is pasted, so it keeps the user's other flags, and gets past a pin.
 void complete_way_out(const Context& context, ProjectDecision& decided) {
     for (auto& problem : decided.decision.problems) {
@@ -107,7 +138,10 @@ ProjectDecision decide_folder(const Context& context, const std::string& folder,
         std::ranges::any_of(question.with, [](const Statement& word) { return word.requirement.package != "python"; });
     if (pinned && !has_users_word) question.pin = pin_as_statement(context, *pinned);
     Decision decision = decide(context.knowledge(), project, question);
+    if (use == PinUse::followed && keeps_own_environment(context, project, decision, question))
+        decision = decide(context.knowledge(), project, question);
     ProjectDecision decided{std::move(project), std::move(question), pinned, std::move(decision)};
+    keep_users_python(context, decided);
     complete_way_out(context, decided);
     if (!pinned) return decided;
     if (!is_same_file(pinned->project(), decided.project.folder))

@@ -1,6 +1,7 @@
 #include "workflows/project_environment.hpp"
 
 #include "solve/frameworks.hpp"
+#include "workflows/project_imports.hpp"
 #include "workflows/step_runner.hpp"
 
 namespace cudaenv {
@@ -15,6 +16,7 @@ Steps own_steps(const ProjectPlan& plan) {
 void make_afresh(const Step& step, const std::function<void()>& run, const std::string& made_for,
                  EnvironmentState& state) {
     if (state.is_own) remove_tree(state.folder);
+    announce_environment(state);
     // What a failure or Ctrl-C leaves is cudaenv's too, and the next run replaces it.
     const auto claim = [&] {
         if (is_real_folder(state.folder)) claim_environment(state);
@@ -51,8 +53,8 @@ void require_chosen_builds(const Decision& decision, const Path& folder) {
 void run_steps(StepRunner& runner, const Decision& decision, ProjectPlan& plan) {
     EnvironmentState& state = *plan.environment;
     const Steps steps = own_steps(plan);
-    // Someone else has installed or removed a package, so nothing is known to be done.
-    bool must_run = !state.is_unchanged();
+    state.record.has_additions = state.has_users_additions();
+    bool must_run = state.lacks_something();
     const Strings earlier = std::exchange(state.record.done, {});
     for (std::size_t at = 0; at < steps.size(); ++at) {
         const Step& step = steps[at];
@@ -76,21 +78,6 @@ void run_steps(StepRunner& runner, const Decision& decision, ProjectPlan& plan) 
         state.record.done.push_back(mark_of(step));
         if (must_run && state.exists) state.save();
     }
-}
-
-std::vector<FrameworkOptions::Import> imports_to_try(const ProjectDecision& decided) {
-    std::vector<FrameworkOptions::Import> imports;
-    for (const auto& imported : decided.project.program.imports) {
-        if (imported.module == "__future__") continue;
-        const std::string statement =
-            imported.names.empty() ? "import " + imported.module
-                                   : fmt::format("from {} import {}", imported.module, join(imported.names, ", "));
-        if (std::ranges::count(imports, statement, &FrameworkOptions::Import::statement) == 0)
-            imports.push_back({statement,
-                               fmt::format("{}, line {}", decided.project.name_of_file(imported.file), imported.line),
-                               imported.is_optional ? std::string(before(imported.module, ".")) : ""});
-    }
-    return imports;
 }
 
 const Stage* stage_named(const Report& report, const char* name) {
@@ -162,7 +149,7 @@ EnvironmentReport make_environment(const Context& context, const ProjectDecision
                              .explain = [&](std::string_view log) { return causes_in(context, log); },
                              .why_compile_only = "the plan is for another machine",
                              .frameworks = Strings(),
-                             .imports = imports_to_try(decided)};
+                             .imports = imports_to_try(decided.project, plan.local_packages, state.folder)};
     for (const auto& package : decided.decision.needs.packages) add_once(*options.frameworks, package.framework);
     // The project's own line has installed a build that cudaenv cannot name.
     for (const auto& row :

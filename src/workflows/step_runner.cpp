@@ -18,26 +18,29 @@ Variables variables_for_steps(const Context& context) {
 }
 
 // Those that a build reads. A folder of data, or what a build has left, is passed over.
-void add_source_stamps(const Path& folder, int depth, Strings& stamps) {
+void add_source_stamps(const Path& folder, int depth, bool with_python, Strings& stamps) {
     constexpr std::size_t most_in_folder = 1'000;
     constexpr std::size_t most_stamps = 20'000;
     constexpr int deepest = 6;
-    static const Strings sources{"setup.py", "setup.cfg", "pyproject.toml", "*requirement*.txt",
-                                 "*.cu",     "*.cuh",     "*.cpp",          "*.cc",
-                                 "*.h",      "*.hpp",     "*.pyx"};
+    static const Strings sources{"setup.py", "setup.cfg",     "pyproject.toml", "*requirement*.txt",
+                                 "*.cu",     "*.cuh",         "*.cpp",          "*.cc",
+                                 "*.h",      "*.hpp",         "*.pyx",          "*.pxd",
+                                 "*.c",      "CMakeLists.txt"};
     const auto entries = list_some(folder, most_in_folder);
     for (const auto& [name, is_folder] : entries) {
         // Cython writes its C++ beside the source.
         const auto is_generated = [&](Path file) {
             return file.extension() != ".pyx" && is_file(file.replace_extension(".pyx"));
         };
-        if (!is_folder && matches_any(sources, name) && !is_generated(folder / name))
+        if (!is_folder && (matches_any(sources, name) || (with_python && name.ends_with(".py"))) &&
+            !is_generated(folder / name))
             stamps.push_back(fmt::format("{} {}", name, stamp_of(folder / name).modified.time_since_epoch().count()));
         const bool is_skipped = matches_any(
-            {".*", "build", "*.egg-info", "*venv*", "__pycache__", "data*", "output*", "log*", "wandb"}, name);
+            {".*", "build", "*.egg-info", "*venv*", "__pycache__", "data", "datasets", "outputs", "logs", "wandb"},
+            name);
         if (is_folder && !is_skipped && depth < deepest && entries.size() < most_in_folder &&
             stamps.size() < most_stamps)
-            add_source_stamps(folder / name, depth + 1, stamps);
+            add_source_stamps(folder / name, depth + 1, with_python, stamps);
     }
 }
 
@@ -133,7 +136,7 @@ Problems causes_in(const Context& context, std::string_view output) {
 std::string mark_of(const Step& step) {
     Strings parts(step.words.begin() + 1, step.words.end());
     for (const auto& input : step.inputs) {
-        if (is_folder(input)) add_source_stamps(input, 0, parts);
+        if (is_folder(input)) add_source_stamps(input, 0, step.copies_python_files, parts);
         if (is_file(input)) parts.push_back(quick_hash(read_file(input).value_or("")));
     }
     return quick_hash(join(parts, "\n"));

@@ -106,7 +106,7 @@ std::optional<InstallPlan> plan_toolkit_for(const Context& context, const Projec
     if (request.choice.toolkit.kind == Spec::Kind::system) {
         if (!decided.question.compiles.value_or(false) || decided.decision.has_own_nvcc) return std::nullopt;
         throw Error(fmt::format("--build needs a toolkit, and {} selects none", request.file),
-                    {by_running("cudaenv sync --build --update")});
+                    {by_hand("add --update")});
     }
     InstallRequest wanted = request_for_project(context, decided.decision, request.choice);
     wanted.lock = lock_for(request, options.locked);

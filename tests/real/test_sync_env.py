@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import shlex
+import shutil
 import signal
 import subprocess
 
@@ -253,8 +254,116 @@ def test_its_own_environment_is_not_deleted_once_the_user_has_added_to_it(machin
     machine.run("sync", "--env", "--with", "python=3.12")
     assert ask(machine, "module('sys').version_info[1]") == 12
     machine.spawn("uv", "pip", "install", "fern")
+    assert steps_run(machine.run("sync", "--env")) == []
     assert "in the way" in machine.run("sync", "--env", "--with", "python=3.10", status=1).stderr
     assert version(machine, "fern") == "2.0"
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "bin/activate"])
+def test_a_file_of_the_users_in_its_own_environment_is_not_deleted(machine, name):
+    needs(machine, "torch==2.4.0\n")
+    machine.run("sync", "--env", "--with", "python=3.12")
+    write(machine.work / ".venv" / name, "mine")
+    needs(machine, "torch==2.5.1\n")
+    machine.run("sync", "--env")
+    assert (machine.work / ".venv" / name).read_text() == "mine" and version(machine, "torch") == "2.5.1"
+
+
+def test_an_open_framework_stays_as_it_is_until_update(machine):
+    needs(machine, "torch<2.7\n")
+    machine.run("sync", "--env")
+    needs(machine, "torch\n")
+    machine.run("sync", "--env")
+    assert version(machine, "torch") == "2.6.0" and steps_run(machine.run("sync", "--env")) == []
+    assert machine.json("sync", "--update", "--no-env")["choice"]["packages"]["torch"] != "2.6.0"
+
+
+def test_an_environment_that_was_moved_is_named_and_one_with_no_python_is_made_again(machine):
+    needs(machine, "torch==2.4.0\n")
+    machine.run("sync", "--env")
+    (machine.work / ".venv/bin/python").unlink()
+    assert steps_run(machine.run("sync", "--env"))[0].startswith("Remake")
+    moved = machine.work.rename(machine.home / "moved")
+    assert "cannot be moved" in machine.run("sync", "--env", cwd=moved, status=1).stderr
+
+
+def test_after_a_kill_while_the_environment_is_made_the_same_command_goes_on(machine, real):
+    needs(machine, "torch==2.4.0\n")
+    uv = shlex.quote(str(real / "uv/bin/uv"))
+    (machine.bin / "uv").unlink()
+    script = f'#!/bin/sh\n{uv} "$@" || exit\n[ "$1" != "$DIES_IN" ] || kill -9 $PPID\n'
+    write(machine.bin / "uv", script, executable=True)
+    machine.run("sync", "--env", env={"DIES_IN": "venv"}, status=-9)
+    machine.run("sync", "--env")
+
+
+def test_the_options_of_a_readmes_pip_line_count(machine, index):
+    add_module(index, "greedy", "1.0", "2024-01-01", "fern>=2")
+    index.add_source("rare-ops", "1.0", extension("rare_ops"), "2024-01-01")
+    lines = ["-r requirements.txt -c c.txt", "--no-deps greedy"]
+    commands = [f"pip install {line}" for line in lines] + ["WITH_X=1 pip install rare-ops --no-build-isolation"]
+    write_files(machine.work, {"README.md": "\n".join(["## Install", "```", *commands, "```"]), "c.txt": "fern==1.0"})
+    needs(machine, "torch==2.4.0\nfern\n")
+    machine.run("sync", "--env", "--as-of", "now")
+    assert (version(machine, "fern"), ask(machine, "module('rare_ops').built['WITH_X']")) == ("1.0", "1")
+    write(machine.work / "c.txt", "fern==2.0")
+    machine.run("sync", "--env", "--as-of", "now")
+    assert version(machine, "fern") == "2.0"
+
+
+def test_a_wheel_that_is_named_by_its_file_is_not_taken_from_the_index(machine, index):
+    wheel = machine.work / "fern-1.0-py3-none-any.whl"
+    (index.folder / "fern" / wheel.name).rename(wheel)
+    needs(machine, f"torch==2.4.0\nfern @ {wheel.as_uri()}\n")
+    machine.run("sync", "--env", "--as-of", "now")
+    assert version(machine, "fern") == "1.0"
+
+
+def test_the_extension_of_a_lock_is_built_again(machine):
+    doubles.toolkit(machine)
+    files = extension("ops")
+    files["pyproject.toml"] += '[project]\nname = "ops"\nversion = "1.0"\n'
+    write_files(machine.work / "ops", files)
+    project = '[project]\nname = "p"\nversion = "1"\nrequires-python = ">=3.10"\n'
+    settings = '[tool.uv]\nno-build-isolation-package = ["ops"]\nsources = { ops = { path = "ops" } }\n'
+    write(machine.work / "pyproject.toml", f'{project}dependencies = ["torch==2.5.1", "ops"]\n{settings}')
+    machine.spawn("uv", "lock")
+    for gpu in ("8.6", "9.0"):
+        machine.run("sync", "--env", "--gpu", gpu)
+        assert ask(machine, "module('ops').built['TORCH_CUDA_ARCH_LIST']") == gpu
+
+
+def test_ready_needs_what_was_built_to_load(machine):
+    doubles.toolkit(machine)
+    needs(machine, "torch==2.5.1\n-e ./ops\n")
+    write_files(machine.work, {"train.py": "import torch\nfrom ops import gone\n"})
+    write_files(machine.work / "ops", extension("ops"))
+    assert "train.py, line 2" in machine.run("sync", "--env", "--with", "python=3.12", status=1).stdout
+    write(machine.work / "train.py", "import torch, ops\n")
+    machine.run("sync", "--env")
+    library = "ops/_C.cpython-312-x86_64-linux-gnu.so"
+    machine.spawn("gcc", "-shared", "-fPIC", "-xc", "-", "-o", library, input="int gone(); int f() { return gone(); }")
+    assert "undefined symbol" in machine.run("sync", "--env", status=1).stdout
+
+
+def test_the_steps_for_a_clone_keep_its_folder_and_get_the_environments_pip(machine, index):
+    add_module(index, "pip", "1.0", "2020-01-01")
+    needs(machine, "torch==2.4.0\n")
+    commands = "pip install -r requirements.txt\ngit clone https://example.org/apex.git\ncd apex\npip install -e ."
+    write(machine.work / "README.md", f"## Install\n```\n{commands}\ncd ..\ngit apply fix.patch\n```\n")
+    said = machine.run("sync", "--env").stderr.splitlines()
+    assert said[-2:] == ["  cudaenv exec --in apex -- pip install -e .", "  git apply fix.patch"]
+    assert version(machine, "pip") == "1.0"
+
+
+def test_pips_further_sources_count_though_they_have_no_dates(machine):
+    with Index(machine.folder / "more") as more:
+        add_module(more, "ivy", "1.0", None)
+        needs(machine, "torch==2.4.0\nivy\n")
+        for setting in ({"PIP_EXTRA_INDEX_URL": more.url}, {"PIP_FIND_LINKS": f"{more.url}/ivy/"}):
+            machine.run("sync", "--env", env=setting)
+            assert version(machine, "ivy") == "1.0"
+            shutil.rmtree(machine.work / ".venv")
 
 
 def test_the_way_out_works_as_printed_and_edits_no_file(machine, index, torch_index):
@@ -311,8 +420,9 @@ def test_a_freeze_from_conda_installs(machine, encoding):
     assert (version(machine, "fern"), version(machine, "wheel")) == ("1.0", "1.0")
 
 
-def test_a_line_that_cudaenv_does_not_know_is_left_to_the_user(machine):
+def test_a_line_that_cudaenv_does_not_know_is_left_to_the_user(machine, index):
     needs(machine, "torch==2.4.0\n")
+    add_module(index, "pip", "1.0", "2020-01-01")
     write(machine.work / "setup_more.sh", "touch ran\n./configure\n")
     write(machine.work / "README.md", "## Install\n```\npip install -r requirements.txt\nbash setup_more.sh\n```\n")
     said = machine.run("sync", "--env").stderr

@@ -162,6 +162,7 @@ def test_a_gpu_that_cannot_run_a_pinned_project_is_refused_with_a_way_out(machin
     assert " fits " in machine.run("sync").stderr
     needs(machine, "torch==1.4.0\ntorchvision==0.5.0\n")
     assert machine.run("sync", "--dry-run", status=1).stderr.endswith("cudaenv sync --with torch=1.7\n")
+    assert "python=3.8" in machine.json("match", "--with", "python=3.8")["instead"]["with"]
     instead = machine.json("sync", status=1)["instead"]
     assert instead["choice"]["packages"] == {"torch": "1.7.1+cu110", "torchvision": "0.8.2+cu110"}
     assert instead["steps"] == machine.json("sync", "--with", "torch=1.7")["steps"]

@@ -116,7 +116,7 @@ void match_project(const Context& context, const Arguments& arguments, const Que
     print_plan_remarks(plan, as_json);
     if (!as_json && decision.can_run())
         print_line(fmt::format("`cudaenv sync` installs what is missing and selects it{}",
-                               plan.steps.empty() ? "." : ". These steps follow:"));
+                               plan.steps.empty() ? "." : ". It then runs or prints these steps:"));
     for (const auto& command : commands_to_type(context, decided.project, plan, as_json ? Steps() : plan.steps))
         print_line("  " + command);
     warn_of_each(decision.problems);
