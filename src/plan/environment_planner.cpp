@@ -36,7 +36,8 @@ void EnvironmentPlanner::find_environment(bool wants_nothing) {
 }
 
 bool EnvironmentPlanner::uv_has(const Version& python) {
-    if (python >= Version{3, 8} && tools_.uv_downloads_pythons) return true;
+    const bool has_other_way = tools_.has_uv || !tools_.conda.empty();
+    if (python >= Version{3, 8} && (tools_.uv_downloads_pythons || !has_other_way)) return true;
     if (!tools_.has_uv) return python >= Version{3, 6} && find_program("python" + python.text(), context_.variables());
     if (!installed_) installed_ = index_.installed_pythons();
     return python >= Version{3, 6} && holds(*installed_, python);
@@ -52,9 +53,10 @@ std::vector<Version> EnvironmentPlanner::pythons_to_try() {
     if (own_.tool == Handler::conda || own_.tool == Handler::pixi || !tools_.conda.empty()) return pythons;
     std::vector<Version> within_reach;
     std::ranges::copy_if(pythons, std::back_inserter(within_reach), [&](const Version& one) {
-        return one == present_python_ ||
-               ((one <= pythons.front() || had_wheels_by(context_.knowledge(), one, decision_.needs.released)) &&
-                uv_has(one));
+        // Pins of the time before 3.8 seldom have wheels for it.
+        const bool may_be_later =
+            pythons.front() >= Version{3, 8} && had_wheels_by(context_.knowledge(), one, decision_.needs.released);
+        return one == present_python_ || ((one <= pythons.front() || may_be_later) && uv_has(one));
     });
     return within_reach.empty() ? pythons : within_reach;
 }
@@ -105,7 +107,8 @@ Step EnvironmentPlanner::making_step(StandIns& stand_ins) {
         block(own_.tool == Handler::conda
                   ? fmt::format("{} needs conda, and none was found", step.file)
                   : fmt::format("Python {} is not here, and getting it needs conda", plan_.python),
-              {by_hand("install micromamba (https://mamba.readthedocs.io)")});
+              {by_hand("install micromamba (https://mamba.readthedocs.io), or name a Python that you have with --with "
+                       "python=VERSION")});
     return step;
 }
 

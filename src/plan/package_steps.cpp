@@ -3,6 +3,7 @@
 #include "download/transfer.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
+#include "project/shell_lines.hpp"
 #include "solve/frameworks.hpp"
 #include "util/secrets.hpp"
 
@@ -95,9 +96,11 @@ Strings PackageSteps::build_tools() const {
     for (const auto& wanted : all_) {
         const bool with_pip = needs_pip_for(wanted.instruction);
         // Or a step that is left to the user would find the system's.
-        const bool needs_pip = with_pip || wanted.instruction.kind == Instruction::Kind::other;
+        const bool is_left =
+            wanted.instruction.kind == Instruction::Kind::other && !installs_for_system(wanted.instruction.words);
+        const bool needs_pip = with_pip || is_left;
         if (needs_pip && !at_.is_too_old_for_uv()) add_once(tools, std::string("pip"));
-        if (wanted.options.without_isolation) add_tools({"setuptools", "wheel"});
+        if (wanted.options.without_isolation || is_left) add_tools({"setuptools", "wheel"});
         if (with_pip || !wanted.is_isolated) add_tools(wanted.build_requirements);
     }
     return tools;

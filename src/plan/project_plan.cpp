@@ -7,6 +7,7 @@
 #include "plan/native_steps.hpp"
 #include "plan/package_steps.hpp"
 #include "platform/files.hpp"
+#include "project/shell_lines.hpp"
 
 namespace cudaenv {
 namespace {
@@ -176,12 +177,14 @@ private:
         const std::string folder = instruction.folder.empty() ? "." : project_.name_of_file(instruction.folder);
         return {.words = instruction.words,
                 .is_yours = true,
+                .may_be_done = installs_for_system(instruction.words),
                 .needs_toolkit = matches_any({"sh", "bash", "python*", "pip*", "./*"}, instruction.words.front()),
                 .folder = folder == "." ? "" : folder};
     }
 
     void activate_before_users_steps() {
-        const auto first = std::ranges::find_if(plan_.steps, [](const Step& step) { return step.is_yours; });
+        const auto first =
+            std::ranges::find_if(plan_.steps, [](const Step& step) { return step.is_yours && !step.may_be_done; });
         if (first != plan_.steps.end() && !plan_.activation.empty())
             plan_.steps.insert(first, {.words = plan_.activation, .is_yours = true});
     }

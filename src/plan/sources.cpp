@@ -145,7 +145,12 @@ private:
     }
 
     void add_own_package() {
-        if (std::ranges::any_of(list_.all, [&](const Wanted& one) { return is_own_package(one.instruction); })) return;
+        if (std::ranges::any_of(list_.all, [&](const Wanted& one) {
+                const Instruction& asked = one.instruction;
+                return is_own_package(asked) ||
+                       (asked.kind == Does::other && asked.folder == project_.folder && holds(asked.words, "setup.py"));
+            }))
+            return;
         if (!is_installable(project_)) {
             for (const char* name : {"pyproject.toml", "Pipfile"}) {
                 if (const ProjectFile* file = file_at(project_, project_.folder / name))

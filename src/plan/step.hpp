@@ -6,10 +6,11 @@ namespace cudaenv {
 
 // One command of a plan. It is typed in the project's folder.
 struct Step {
-    std::string title;      // for the line of progress
-    Strings words;          // the program and its arguments
-    bool is_yours = false;  // cudaenv only lists it
-    std::string file;       // the project's line that it comes from, if any
+    std::string title;         // for the line of progress
+    Strings words;             // the program and its arguments
+    bool is_yours = false;     // cudaenv only lists it
+    bool may_be_done = false;  // the system may have those packages, so it does not hold "ready" back
+    std::string file;          // the project's line that it comes from, if any
     std::size_t line = 0;
 
     // What `cudaenv exec` must add.

@@ -15,7 +15,6 @@ public:
     Recipe read() const {
         static const Strings builders{"cmake", "make",     "ninja", "meson", "cargo",
                                       "bazel", "bazelisk", "nvcc",  "*/nvcc"};
-        static const Strings system_installers{"apt", "apt-get", "yum", "dnf", "zypper"};
         if (bare_.empty()) return {};
         const std::string& program = bare_[0];
         if (program == "pip" && holds(bare_, "install")) return for_pip(words_after("install"));
@@ -24,7 +23,7 @@ public:
         if (program == "git" && holds(bare_, "submodule") && holds(bare_, "update"))
             return {made(folder_.is_outside() ? Does::other : Does::submodules)};
         if (matches_any(builders, program)) return for_build();
-        if (holds(system_installers, program) && holds(bare_, "install")) return {made(Does::other)};
+        if (installs_for_system(words_)) return {made(Does::other)};
         const bool runs_builder =
             program == "python" && bare_.size() > 1 &&
             matches_any({"setup*.py", "build*.py", "install*.py", "compile*.py"}, name_of(bare_[1]));
@@ -147,7 +146,11 @@ private:
             return {};
         const auto script = folder_.find(
             bare_[1], [&](const Path& path) { return is_file(path) || tree_.absent_submodule_at(path) != nullptr; });
-        if (!script) return {made(Does::other)};
+        // An installer cannot pass on a flag that the script has made up, as in --no_cuda_ext.
+        const bool has_own_flag = std::ranges::any_of(bare_, [](const std::string& word) {
+            return matches_any({"--*cuda*", "--*_ext", "--cpu*"}, word) && !contains(word, "=");
+        });
+        if (!script || has_own_flag) return {made(Does::other)};
         Instruction local = made(Does::local_package);
         local.target = script->parent_path();
         local.is_editable = does("develop") || does("--inplace") || does("-i");

@@ -122,6 +122,11 @@ Paths never_built_folders(const Project& project, const SourceTree& tree) {
             add_once(one.is_optional ? optional : needed, one.target);
     }
     std::erase_if(optional, [&](const Path& folder) { return holds(needed, folder) || builds_itself(tree, folder); });
+    for (const auto& one : project.recipe) {
+        if (one.kind == Instruction::Kind::other && !one.is_optional &&
+            matches_pattern("*setup.py *--no*cuda*", join(one.words, " ")))
+            optional.push_back(one.folder);
+    }
     return optional;
 }
 

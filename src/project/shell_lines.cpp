@@ -44,6 +44,11 @@ std::vector<Strings> commands_in(std::string_view line) {
     return commands;
 }
 
+bool installs_for_system(const Strings& words) {
+    const Strings bare = bare_command(words);
+    return holds(bare, "install") && holds(Strings{"apt", "apt-get", "yum", "dnf", "zypper"}, bare.front());
+}
+
 bool is_python_program(std::string_view program) {
     const std::string_view name = program.substr(program.rfind('/') + 1);
     return name == "py" || name == "$PYTHON" || name == "${PYTHON}" || name == "python.exe" ||

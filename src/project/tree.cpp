@@ -92,8 +92,12 @@ void find_own_names(SourceTree& tree) {
         const std::string toml = "\n" + tree.text_in(tree.folder / "pyproject.toml");
         const std::string script = tree.text_in(tree.folder / "setup.py");
         const std::string settings = tree.text_in(tree.folder / "setup.cfg");
-        for (const auto text : {after(toml, "\n[project]"), after(toml, "\n[tool.poetry]"), after(script, "setup("),
-                                after(settings, "[metadata]"), std::string_view(script)}) {
+        // An author's name may come first, but not at the start of a line.
+        const auto from_name = [](std::string_view table) {
+            return table.substr(std::min(table.find("\nname"), table.size()));
+        };
+        for (const auto text : {from_name(after(toml, "\n[project]")), from_name(after(toml, "\n[tool.poetry]")),
+                                after(script, "setup("), after(settings, "[metadata]"), std::string_view(script)}) {
             if (const Strings names = names_given_in(text); !names.empty()) add_once(tree.package_names, names.front());
         }
         if (tree.package_names.empty()) tree.package_names.push_back(normal_name(name_of(tree.folder)));

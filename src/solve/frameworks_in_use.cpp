@@ -62,6 +62,7 @@ public:
 
     void choose(const Question& question) {
         if (program_.is_python) {
+            set_aside_side_matters();
             add_imported();
             Frameworks asked_for;
             for (const auto& word : question.with) asked_for.insert(framework_in(knowledge_, word));
@@ -83,6 +84,33 @@ private:
     bool is_main(const Value* framework) const {
         return !framework->flag("often_indirect") &&
                lists_some_of(*framework, {"modules", "built_on_it"}, program_.used_by_main);
+    }
+
+    bool is_always_imported(const Value& framework, std::initializer_list<const char*> keys) const {
+        return std::ranges::any_of(
+            keys, [&](const char* key) { return import_of(program_, framework.texts(key)) != nullptr; });
+    }
+
+    // One that only an optional group or a README names is for tests or a conversion, if the program starts with
+    // another.
+    void set_aside_side_matters() {
+        if (std::ranges::none_of(all(), [&](const Value& one) {
+                return is_always_imported(one, {"modules"}) && !one.flag("mostly_for_cpu");
+            }))
+            return;
+        std::erase_if(used_, [&](const Value* framework) {
+            return !is_always_imported(*framework, {"modules", "built_on_it", "may_use_it"}) &&
+                   std::ranges::none_of(demands_.constraints, [&](const Constraint& line) {
+                       return line.framework == framework &&
+                              (line.rank.authority <= Authority::install_file || names_itself(line));
+                   });
+        });
+    }
+
+    // A command that installs the framework by its name.
+    bool names_itself(const Constraint& line) const {
+        return line.rank.authority != Authority::optional_group &&
+               find_framework(knowledge_, line.statement.requirement.package) == line.framework;
     }
 
     Statement statement_of(const Import& import, const std::string& package) const {

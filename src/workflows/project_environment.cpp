@@ -101,7 +101,8 @@ void judge_readiness(const ProjectDecision& decided, const ProjectPlan& plan, bo
                          ? fmt::format("{} multiplied and convolved on {}.", imported->detail, gpus.front().title())
                          : fmt::format("{} was imported. Nothing ran on a GPU, since {}.", imported->detail,
                                        for_another_machine ? "the plan is for another machine" : "none was found");
-    report.is_ready = std::ranges::none_of(plan.steps, &Step::is_yours);
+    report.is_ready =
+        std::ranges::none_of(plan.steps, [](const Step& step) { return step.is_yours && !step.may_be_done; });
     if (!report.is_ready) report.verdict += " The steps below are left for you.";
 }
 

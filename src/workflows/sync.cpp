@@ -168,7 +168,12 @@ private:
         const bool has_failed = report_.verify->result() == Report::Result::failed;
         if (has_failed && !has_users_steps()) return exit_status::failed;
         for (const auto& step : report_.steps.steps) {
-            if (step.is_yours) report_.next.push_back(step);
+            if (step.may_be_done && !has_failed) {
+                reporter_.say(fmt::format("note: {}, line {} also asks for `{}`; run that if the project misses it",
+                                          step.file, step.line, as_typed(step.words)));
+            } else if (step.is_yours) {
+                report_.next.push_back(step);
+            }
         }
         if (report_.next.empty() && !steps.activation.empty())
             report_.next.push_back({.words = steps.activation, .is_yours = true});

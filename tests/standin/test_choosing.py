@@ -31,7 +31,7 @@ def environment_with_torch(machine, version="2.7.1+cu126", cuda="12.6"):
 def test_the_users_framework_overrules_all_that_goes_with_the_old_one(machine):
     lines = ["python=3.7", "pytorch=1.4.0", "torchvision=0.5.0", "cudatoolkit=10.1"]
     fill(machine, {"environment.yml": "dependencies:\n" + "".join(f"- {line}\n" for line in lines)})
-    report = machine.json("match", "--with", "torch==2.7", env={"PATH": machine.bin})
+    report = machine.json("match", "--with", "torch==2.7")
     assert '"torch==2.7.1+cu126" "torchvision==0.22.1+cu126"' in report["choice"]["pip"]
     assert report["choice"]["python"] == "3.9"
     assert sorted(each["text"] for each in report["evidence"] if each["lost_to"] == "--with torch=2.7") == sorted(lines)
@@ -174,3 +174,23 @@ def test_where_any_cuda_will_do_one_is_guessed(machine):
 def test_a_readmes_cuda_gives_way_to_the_gpu_in_a_native_project(machine):
     fill(machine, {"README.md": "Built with CUDA 10.1.\n", "k.cu": ""})
     assert [choice(machine, "--gpu", gpu)["cuda"] for gpu in ("7.5", "8.6")] == ["10.1", "11.8"]
+
+
+def test_a_framework_for_the_tests_does_not_take_the_place_of_the_programs(machine):
+    project = "[project]\nauthors = [{name = 'A'}]\nname = 'fern'\ndependencies = ['jax>=0.5']\n"
+    rest = "optional-dependencies.dev = ['torch']\n[build-system]\nbuild-backend = 'hatchling.build'\n"
+    code = "import jax\ndef convert():\n    import torch\n"
+    readme = "## Install\n```\npip install fern\n```\n"
+    fill(machine, {"pyproject.toml": project + rest, "fern/__init__.py": code, "README.md": readme})
+    report = machine.json("match")
+    assert list(report["choice"]["packages"]) == ["jax"]
+    assert not any(" fern " in step["command"] for step in report["steps"])
+
+
+def test_a_build_that_the_readme_tells_to_leave_cuda_out_needs_no_toolkit(machine):
+    readme = "## Install\n```\npip install torch==2.4.0\npython setup.py develop --no_cuda_ext\n```\n"
+    fill(machine, {"README.md": readme, "setup.py": "CUDAExtension('k', ['k.cu'])\n", "k.cu": ""})
+    report = machine.json("match")
+    assert not report["choice"]["compiles"] and not any(" -e ." in step["command"] for step in report["steps"])
+    last = report["steps"][-1]
+    assert (last["command"], last["by"]) == ("python setup.py develop --no_cuda_ext", "you")

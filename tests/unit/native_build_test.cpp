@@ -159,7 +159,8 @@ TEST_CASE("a Python project gets only the build commands of its recipe") {
     NativeProject python({{"CMakeLists.txt", "project(k CUDA)\n"}, {"ops/make.sh", ""}});
     python.project.program.is_python = true;
     CHECK(python.commands().empty());
-    CHECK(python.told("sh make.sh", "ops").told("make.bat", "ops").commands() == Strings{"(in ops) sh make.sh"});
+    CHECK(python.told("sh make.sh", "ops").told("make.bat", "ops").commands() ==
+          Strings{on_windows ? "(in ops) make.bat" : "(in ops) sh make.sh"});
     CHECK(python.plan().steps[0].file == "README.md");
 }
 
