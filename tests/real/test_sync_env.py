@@ -432,7 +432,8 @@ def test_a_line_that_cudaenv_does_not_know_is_left_to_the_user(machine, index):
 
 def test_a_package_of_the_system_is_only_mentioned_once_all_works(machine):
     needs(machine, "torch==2.4.0\n")
-    write(machine.work / "README.md", "## Install\n```\nsudo apt install ffmpeg\npip install -r requirements.txt\n```\n")
+    commands = "sudo apt install ffmpeg\npip install -r requirements.txt"
+    write(machine.work / "README.md", f"## Install\n```\n{commands}\n```\n")
     said = machine.run("sync", "--env").stderr
     assert "Ready: " in said and "README.md, line 3 also asks for `sudo apt install ffmpeg`" in said
 
