@@ -15,6 +15,8 @@ using From = ChosenPackage::Source;
 // uv builds with setuptools 40.8 or later. It installs as editable from 64 on, which reads more settings from 65.2 on.
 constexpr const char* first_day_for_builds = "2019-03-01";
 constexpr const char* first_day_for_editables = "2022-09-01";
+// For a Python that it cannot use, it reads source packages with a later one, on which old tools fail.
+constexpr const char* first_day_for_later_python = "2024-01-01";
 
 std::string as_argument(const Project& project, const Path& folder) {
     return is_same_file(folder, project.folder) ? "." : "./" + project.name_of_file(folder);
@@ -118,8 +120,10 @@ Step PackageSteps::uv_step(const std::string& title, const Strings& command, con
     if (at_.day.empty() || !is_dated) return step;
     append(step.words, {"--exclude-newer", at_.day});
     step.if_it_fails = {by_hand("if a package is too old or too new, name another day with --as-of")};
-    if (at_.day < first_day_for_builds)
-        append(step.words, {"--exclude-newer-package", fmt::format("setuptools={}", first_day_for_builds)});
+    const std::string tools_day = at_.is_too_old_for_uv() ? first_day_for_later_python : first_day_for_builds;
+    for (const char* tool : {"setuptools", "wheel"}) {
+        if (at_.day < tools_day) append(step.words, {"--exclude-newer-package", fmt::format("{}={}", tool, tools_day)});
+    }
     for (const auto& package : at_.undated) append(step.words, {"--exclude-newer-package", package + "=false"});
     return step;
 }
@@ -144,7 +148,9 @@ Steps PackageSteps::install(const std::string& title, const Strings& arguments, 
     }
     const Path wanted = stand_ins_.add("wanted.txt", fmt::format("# {}\n{}\n", join(files, " "), join(lines, "\n")));
     const std::string pins = (wanted.parent_path() / "pins.txt").string();
-    append(files, {wanted.string(), "--emit-find-links", "--upgrade", "--output-file", pins});
+    // conda has brought certifi in a way that pip cannot undo.
+    append(files,
+           {wanted.string(), "--no-emit-package", "certifi", "--emit-find-links", "--upgrade", "--output-file", pins});
     return {uv_step("Choose the releases",
                     {"pip", "compile", "--python", ">=3.8", "--python-version", at_.python.text()}, files, is_dated),
             {.title = title,

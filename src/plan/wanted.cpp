@@ -75,7 +75,7 @@ std::string WantedList::take_requirement(const Statement& statement, bool is_edi
         note(fmt::format("{} asks conda for {}, which pip does not have; install it if the project misses it",
                          project_.place_of(statement), statement.requirement.package));
     if (fitter_.lacks_toolkit(statement.requirement))
-        note(fmt::format("{} ({}) must be compiled, and is left out; `--build --update` gets it",
+        note(fmt::format("{} ({}) must be compiled, and is left out; `sync --build --update` gets it",
                          statement.requirement.package, project_.place_of(statement)));
     std::string fitted = fitter_.requirement_for(statement);
     if (!fitted.empty()) wanted.requirements.push_back(with_marker(fitted, statement));

@@ -37,7 +37,7 @@ Problems disagreement_with_pin(const Request& pinned, const Decision& decision) 
     if (decision.needs_libraries && !decision.cudnn.empty() && (cudnn.none || is_too_old))
         others.push_back(fmt::format("{} needs cuDNN {}", decision.match.title, decision.cudnn));
     if (others.empty()) return {};
-    Fixes fixes{by_hand("to follow them, add --update")};
+    Fixes fixes{by_hand("to follow them, run `sync` with --update")};
     if (pinned.choice.toolkit.kind == Spec::Kind::system && decision.compiles && !decision.needs_libraries)
         fixes.push_back(by_hand("if you do not build the project's CUDA code, keep that file, and add --no-build"));
     return {{fmt::format("the project's files disagree with {}, which wins", pinned.file), fixes, others}};

@@ -91,6 +91,18 @@ std::string why_no_kernel_ran(const ProjectDecision& decided, const SyncOptions&
                        driver.title());
 }
 
+// A source may lack the very cuDNN that the framework was built with, and have a later one that will do.
+std::optional<InstallPlan> with_later_cudnn(const Context& context, InstallRequest wanted, const Choice& pinned,
+                                            const Version& least) try {
+    if (std::exchange(wanted.choice, pinned) == pinned) return std::nullopt;
+    InstallPlan plan = plan_install(context, wanted);
+    if (plan.companions.get(cudnn_name).version < least) return std::nullopt;
+    return plan;
+} catch (const Error&) {
+    throw_if_interrupted();
+    return std::nullopt;
+}
+
 // A registered one, else the next. Empty when only the chosen one will do.
 Version other_cuda_for(const ProjectDecision& decided) {
     const auto& builds = decided.decision.match.builds;
@@ -122,6 +134,7 @@ std::optional<InstallPlan> plan_toolkit_for(const Context& context, const Projec
         return plan_install(context, wanted);
     } catch (const Error& error) {
         throw_if_interrupted();
+        if (auto later = with_later_cudnn(context, wanted, request.choice, decided.decision.cudnn)) return later;
         Problem problem = error.problem();
         if (const Version other = other_cuda_for(decided); !other.empty() && error.status() == exit_status::failed)
             problem.fixes.insert(

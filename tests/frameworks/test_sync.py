@@ -98,3 +98,18 @@ def test_a_python_that_uv_cannot_install_into_gets_the_packages_of_its_day(user,
     said = user.run(*SYNC, "--as-of", "2019-06-01", timeout=1200).stderr
     assert ("Ready: " in said) == (python != "2.7")
     assert printed_by(user, "import requests, torch; print(requests.__version__ + torch.__version__)") == "2.22.01.1.0"
+
+
+@pytest.mark.parametrize("verb", ["install", "develop"])
+def test_the_pip_of_an_old_project_builds_afresh_for_each_gpu(user, real, verb):
+    user.run("add", real / "cuda-12.4")
+    setup = "import numpy, os, setuptools\nmacros = [('GPU', os.environ['TORCH_CUDA_ARCH_LIST'])]\n"
+    setup += "setuptools.setup(name='ops', ext_modules=[setuptools.Extension('ops', ['k.c'], define_macros=macros)])\n"
+    readme = f"Needs CUDA 12.4 and Python 3.7.\n## Install\n```\ncd ops\npython setup.py {verb}\n```\n"
+    files = {"ops/setup.py": setup, "ops/k.c": "int gpu() { return GPU * 10; }", "ops/k.cu": "", "README.md": readme}
+    write_files(user.work, {**files, "train.py": "import numpy\n"})
+    ask = "import ctypes, importlib.util as util, os; os.chdir('/')\n"
+    ask += "print(ctypes.CDLL(util.find_spec('ops').origin).gpu())"
+    for gpu in ("8.0", "9.0"):
+        user.run(*SYNC, "--as-of", "2020-06-01", "--gpu", gpu, timeout=1200)
+        assert printed_by(user, ask) == gpu.replace(".", "")

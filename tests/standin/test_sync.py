@@ -73,6 +73,15 @@ def test_only_what_is_missing_is_installed_and_only_with_consent(machine, served
     assert machine.json("current")["cudnn"]["version"] == "8.9.6"
 
 
+def test_a_later_cudnn_stands_in_for_one_that_the_source_lacks_and_an_earlier_one_does_not(machine, served):
+    doubles.toolkit(machine, "12.1.105")
+    needs(machine, "jax==0.5.0\n")
+    mirror.cudnn(served, "9.0.0", "12")
+    machine.run("sync", "--dry-run", status=1)
+    mirror.cudnn(served, "9.3.0", "12")
+    assert machine.json("sync", "--dry-run")["install"]["cudnn"]["version"].startswith("9.3.0")
+
+
 def test_a_failed_download_leaves_no_pin_and_the_same_command_goes_on(machine, served):
     needs(machine, "torch==2.5.1\n")
     assert "no download" in machine.run("sync", "--build", YES, status=1).stderr

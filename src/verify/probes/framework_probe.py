@@ -96,9 +96,13 @@ def start(name: str) -> Any:
     return framework
 
 
+def flatten(matrix: Matrix) -> List[float]:
+    return [number for row in matrix for number in row]
+
+
 def is_right(name: str, gpu: bool) -> List[bool]:
     results = zip(globals()["with_" + name](importlib.import_module(name), gpu), on_the_cpu())
-    flat: Any = [(sum(theirs, []), sum(ours, [])) for theirs, ours in results]
+    flat = [(flatten(theirs), flatten(ours)) for theirs, ours in results]
     return [len(theirs) == len(ours) and all(abs(a - b) < 0.01 for a, b in zip(theirs, ours)) for theirs, ours in flat]
 
 
