@@ -152,7 +152,7 @@ void add_fixed(NativeBuild& build, FixedValue value) {
     constexpr std::size_t most_fixed = 200;
     constexpr std::size_t longest_value = 2'000;
     if (value.value.size() > longest_value || without_secrets(value.value) != value.value) value.setting.clear();
-    if (const std::string shown = excerpt(value.text); shown != value.text) {
+    if (const std::string shown = excerpt(value.text, longest_value); shown != value.text) {
         value.text = shown;
         value.setting.clear();
     }

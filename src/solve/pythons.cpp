@@ -14,7 +14,10 @@ std::string day_as_written(const Knowledge& knowledge, const Resolution& resolut
     const PackageOptions& package = resolution.packages[framework];
     const Candidate& chosen = resolution.in(resolution.answer(), framework);
     const ReleaseDates dates(knowledge, package.name);
-    std::string day = dates.about(chosen.version);
+    // One that is later than all known releases has no date to go by.
+    const std::string own_day =
+        dates.of_newest(between(chosen.version.first(2), {})).empty() ? "" : dates.about(chosen.version);
+    std::string day = own_day;
     for (const auto& line : resolution.demands.constraints) {
         if (line.package != package.name || line.on != Condition::On::release ||
             line.from != Constraint::From::project || line.range.clauses.empty() ||
@@ -22,7 +25,7 @@ std::string day_as_written(const Knowledge& knowledge, const Resolution& resolut
             continue;
         if (line.range.has_ceiling()) {
             const std::string newest = dates.of_newest(line.range);
-            return package.meets(chosen, line) || newest.empty() ? dates.about(chosen.version) : newest;
+            return package.meets(chosen, line) || newest.empty() ? own_day : newest;
         }
         if (resolution.demands.day.empty()) day = std::min(day, dates.about(line.range.first_named()));
     }

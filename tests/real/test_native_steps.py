@@ -53,8 +53,8 @@ PROJECTS = {
 
 @pytest.fixture
 def machine(tmp_path):
-    """Make and nvcc cannot quote a path, so this machine's are plain."""
-    return Machine(tmp_path / "pc")
+    """Make and nvcc cannot quote a path, so this machine's are plain. They are long, as a cluster's are."""
+    return Machine(tmp_path / ("long-" * 10 + "pc"))
 
 
 @pytest.mark.parametrize("project", PROJECTS)

@@ -141,7 +141,7 @@ def test_the_printed_command_replaces_another_build_of_the_same_release(machine,
         for build, gpu in (("cu130", "8.6"), ("cu126", "6.1")):
             choice = machine.json("match", "torch==2.12.0", "torchvision", "--gpu", gpu)["choice"]
             *words, address = shlex.split(choice["pip"])
-            assert address.endswith(f"/whl/{build}")
+            assert address == f"{machine.env['CUDAENV_TORCH_INDEX']}/{build}"
             machine.spawn(*pip, *words[1:], pytorchs.url)
             installed = machine.spawn(*pip, "freeze").stdout
             assert f"torch==2.12.0+{build}" in installed and f"torchvision==0.27.0+{build}" in installed
