@@ -106,7 +106,9 @@ std::vector<Version> pythons_for_answer(const Knowledge& knowledge, const Projec
             limits.push_back(rule);
         }
     }
-    std::vector<Version> pythons = released_pythons(knowledge, time_of_project(knowledge, resolution));
+    // Requirements that were typed are no project, and have no time.
+    const int time = project.folder.empty() ? 0 : time_of_project(knowledge, resolution);
+    std::vector<Version> pythons = released_pythons(knowledge, time);
     add_once(pythons, resolution.in(resolution.answer(), python).version);
     std::erase_if(pythons, [&](const Version& series) {
         Picks picks = resolution.answer();
