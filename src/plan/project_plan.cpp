@@ -63,7 +63,7 @@ private:
             list.add_lines(parted.pip_lines, own_.path, parted.pip_line);
         }
         gather_wanted(project_, question_, decision_, own_, list);
-        if (own_.tool <= ToolFile::Tool::conda) append(guesses, add_imported_packages(project_, fitter, list));
+        if (!own_.is_lock()) append(guesses, add_imported_packages(project_, fitter, list));
         append(notes, list.notes);
         return list.all;
     }
@@ -88,7 +88,7 @@ private:
         stand_ins = StandIns(plan_.work_folder);
         const std::vector<Wanted> all = gather(fitter, stand_ins, plan_.notes, plan_.guesses);
         if (!environment_.may_install()) return;
-        if (own_.tool <= ToolFile::Tool::conda)
+        if (!own_.is_lock())
             choose_day(request_, relaxed.empty() ? survey : ask_index(fitter, all), tools_.has_uv, plan_);
         environment_.add_uv();
         environment_.add_environment(stand_ins);
@@ -130,8 +130,7 @@ private:
         // Something must show whether the index has dates.
         if (requirements.empty()) requirements.emplace_back("setuptools");
         const auto pythons = plan_.python.empty() ? environment_.pythons_to_try() : std::vector{plan_.python};
-        if (own_.tool > ToolFile::Tool::conda || !question_.platform.empty() || !environment_.may_install())
-            return {pythons.front()};
+        if (own_.is_lock() || !question_.platform.empty() || !environment_.may_install()) return {pythons.front()};
         return survey_index(index_, requirements, pythons);
     }
 
@@ -155,8 +154,8 @@ private:
         }
         if (survey.has_dates) append(at.undated, survey.undated);
         PackageSteps packages(context_.knowledge(), project_, decision_, fitter, tools_, at, all, stand_ins);
-        if (own_.tool > ToolFile::Tool::conda) append(plan_.steps, packages.for_lock(own_, context_.variables()));
-        if (own_.tool <= ToolFile::Tool::conda || std::ranges::any_of(all, [](const Wanted& one) {
+        if (own_.is_lock()) append(plan_.steps, packages.for_lock(own_, context_.variables()));
+        if (!own_.is_lock() || std::ranges::any_of(all, [](const Wanted& one) {
                 return one.instruction.kind != Instruction::Kind::packages;
             }))
             append(plan_.steps, packages.for_frameworks());

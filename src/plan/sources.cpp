@@ -98,7 +98,7 @@ public:
 
     void gather() {
         const Path conda_file = conda_file_of(project_, decision_);
-        const bool is_locked = own_.tool > Tool::conda;
+        const bool is_locked = own_.is_lock();
         if (const ProjectFile* file = file_at(project_, conda_file); file != nullptr && own_.tool == Tool::none)
             list_.add(packages_of(decision_, *file));
         if (!is_locked && conda_file.empty() && !recipe_names_files()) add_requirement_files();

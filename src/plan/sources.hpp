@@ -9,6 +9,9 @@ struct ToolFile {
     enum class Tool { none, conda, pixi, uv, poetry, pdm, pipenv, pylock };
     Tool tool = Tool::none;
     Path path;
+
+    // Its tool then chooses every release, and uv none.
+    bool is_lock() const { return tool != Tool::none && tool != Tool::conda; }
 };
 // None when the user's word, their environment or their GPU needs other packages than that tool would install.
 ToolFile file_for_own_tool(const Project& project, const Question& question, const Decision& decision);
