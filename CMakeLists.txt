@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cudaenv VERSION 0.1.0 DESCRIPTION "A version manager for CUDA and cuDNN" LANGUAGES CXX)
+project(cudaenv VERSION 0.2.0 DESCRIPTION "A version manager for CUDA and cuDNN" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(CUDAENV_WERROR "Treat the compiler's warnings as errors" OFF)
