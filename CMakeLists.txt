@@ -57,11 +57,10 @@ target_link_libraries(cudaenv-shim PRIVATE cudaenv_selecting)
 cudaenv_link_statically(cudaenv-shim)
 
 if(WIN32)
-  # The manifest keeps Windows from asking for an administrator, and allows long paths.
-  enable_language(RC)
-  foreach(program IN ITEMS cudaenv cudaenv-shim)
-    target_sources(${program} PRIVATE cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
-  endforeach()
+  include(cmake/WindowsResources.cmake)
+  # Task Manager shows these descriptions.
+  cudaenv_add_resources(cudaenv "cudaenv: ${PROJECT_DESCRIPTION}")
+  cudaenv_add_resources(cudaenv-shim "cudaenv: Runs the tools of the selected CUDA")
 endif()
 
 include(cmake/Install.cmake)

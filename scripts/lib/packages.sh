@@ -14,8 +14,8 @@ bench_packages=(hyperfine time curl unzip)
 sanitizer_packages=(clang libclang-rt-dev)
 lint_packages=(git catch2 clang-format clang-tidy shellcheck flake8 mypy python3-packaging python3-pip)
 windows_build_packages=(cmake ninja-build g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev xz-utils python3 unicode-data)
-packaging_packages=(make nasm cmake ninja-build dpkg-dev xz-utils libarchive-tools python3 unicode-data)
-package_test_packages=(debootstrap binutils git unzip)
+packaging_packages=(make nasm cmake ninja-build dpkg-dev xz-utils libarchive-tools python3 python3-wheel unicode-data)
+package_test_packages=(debootstrap binutils git unzip python3-venv python3-pefile)
 # Without the preloader, the heap now and then lands on an address that Wine needs, and a program does not start.
 windows_test_packages=(wine wine64 wine64-preloader locales bsdutils p7zip-full wixl)
 

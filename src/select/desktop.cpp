@@ -144,7 +144,8 @@ void update_desktop(const Context& context, Setup setup) {
     if (setup != Setup::keep) undo_receipt(std::exchange(state.setup_receipt, ""), user);
     if (setup == Setup::add) {
         Strings folders = shim_entries(context.store());
-        add_once(folders, context.surroundings().program.parent_path().string());
+        if (const auto own = prepare_folder_for_path(context.store(), context.surroundings()))
+            add_once(folders, own->string());
         state.setup_receipt = apply_and_take_receipt({{}, {{"PATH", folders}}}, user);
     }
     if (const Plan plan = setup == Setup::undo ? Plan() : plan_global_choice(context, user); !plan.empty()) {

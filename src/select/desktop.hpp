@@ -7,7 +7,7 @@ namespace cudaenv {
 // On Windows, programs started from the desktop get their environment from the registry and run no hook. These keep
 // the global choice there. They do nothing on other systems, and print their own warnings.
 
-// Also puts the shims folder, then cudaenv's own, on the user's PATH, and has each new cmd apply the selection.
+// Also puts the shims and cudaenv on the user's PATH, and has each new cmd apply the selection.
 void set_up_desktop(const Context& context);
 
 // After the global choice has changed.

@@ -107,6 +107,8 @@ void follow_folder_in_cmd(const Store& store) {
     Strings names{"cd", "chdir", "pushd", "popd", "cd..", "cd\\"};
     append(names, drive_names());
     for (const auto& name : names) define_cmd_macro(name, fmt::format("{} $*{}", name, follow));
+    // Activating the environment that holds cudaenv.exe puts it ahead of the batch file.
+    if (is_set_up_from_python(store)) define_cmd_macro("cudaenv", "cudaenv.bat $*");
 }
 
 Path inherited_project(const Surroundings& surroundings, const Strings& launchers) {

@@ -224,10 +224,11 @@ void remove_marker(SavedText& file, const BlockLine& line, std::string marker) {
 }  // namespace
 
 std::string startup_lines(const Surroundings& surroundings, const Store& store, const Shell& shell) {
+    // Git Bash finds no batch file.
+    const Path folder = prepare_folder_for_path(store, surroundings).value_or(powershells_program(store).parent_path());
     std::string lines;
     for (const auto& form : form_of_block(shell.name)) {
-        const Path path =
-            blank_in(form) == programs_folder ? surroundings.program.parent_path() : stored_shim_program(store);
+        const Path path = blank_in(form) == programs_folder ? folder : stored_shim_program(store);
         lines += replace_all(form, blank_in(form), shell.quote_path(path)) + "\n";
     }
     return lines;

@@ -5,7 +5,7 @@
 
 namespace cudaenv {
 
-// The lines that load the integration, wherever cudaenv is installed.
+// The lines that load the integration, wherever cudaenv is installed. It prepares the folder that they put on PATH.
 std::string startup_lines(const Surroundings& surroundings, const Store& store, const Shell& shell);
 
 // These two keep the lines that the user has put into the block. They throw when one of cudaenv's own has been changed.

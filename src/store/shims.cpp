@@ -28,14 +28,39 @@ bool is_made_as_shim(const Path& path) {
 // What cudaenv.bat runs when cudaenv.exe is not on PATH.
 constexpr const char* spare_program = ".cudaenv.exe";
 
-// cmd can miss a label in a file whose lines end in LF alone.
-void write_batch_script(const Path& file, const char* embedded) {
-    const std::string text = replace_all(embedded_file(embedded), "\n", "\r\n");
-    if (read_file(file) != text) replace_file(file, text);
+// On Windows it names the Python's folder that `setup` was run from.
+constexpr const char* origin_note = ".cudaenv-origin";
+
+// As pip and uv leave it. The system's own folders are on every PATH anyway.
+bool is_pythons_folder(const Path& folder) {
+    if (folder == "/usr/bin" || folder == "/usr/local/bin") return false;
+    if (on_windows && same_ignoring_case(name_of(folder), "Scripts")) return true;
+    return !find_paths(folder, "python*").empty() || !find_paths(folder, "pip*").empty();
 }
 
-Path powershells_program(const Store& store) {
-    return store.shims() / "powershell" / "cudaenv.exe";
+// The store's copies look back to a Python's folder, since nothing else would tell them of pip's upgrade there.
+Path installed_folder(const Surroundings& surroundings) {
+    Path folder = surroundings.program.parent_path();
+    if (!on_windows) return folder;
+    Path origin = read_file(folder / origin_note).value_or("");
+    const bool is_whole = is_file(origin / "cudaenv.exe") && is_file(origin / "cudaenv-shim.exe");
+    return origin.is_absolute() && is_whole ? origin : folder;
+}
+
+// cmd can miss a label in a file whose lines end in LF alone.
+std::string batch_script(const char* embedded) {
+    return replace_all(embedded_file(embedded), "\n", "\r\n");
+}
+
+// An older copy that renews the programs still writes its own scripts.
+bool are_batch_scripts_current(const Store& store) {
+    return read_file(batch_file_of(store)) == batch_script("shims/cudaenv.bat") &&
+           read_file(cmd_start_file(store)) == batch_script("shims/cmd-start.bat");
+}
+
+void write_batch_script(const Path& file, const char* embedded) {
+    const std::string text = batch_script(embedded);
+    if (read_file(file) != text) replace_file(file, text);
 }
 
 bool is_spare_current(const Store& store, const Surroundings& surroundings) {
@@ -64,13 +89,43 @@ Path stored_shim_program(const Store& store) {
 }
 
 Path installed_shim_program(const Surroundings& surroundings) {
-    const Path folder = surroundings.program.parent_path();
+    const Path folder = installed_folder(surroundings);
     return is_file(folder / stored_name()) ? folder / stored_name() : folder / program_file("cudaenv-shim");
 }
 
 Path installed_program(const Surroundings& surroundings) {
-    const Path folder = surroundings.program.parent_path();
+    const Path folder = installed_folder(surroundings);
     return is_file(folder / spare_program) ? folder / spare_program : folder / program_file("cudaenv");
+}
+
+Path program_link(const Store& store) {
+    return store.root / for_this_processor("program") / "cudaenv";
+}
+
+std::optional<Path> prepare_folder_for_path(const Store& store, const Surroundings& surroundings) {
+    const Path folder = installed_folder(surroundings);
+    const bool is_pythons = is_pythons_folder(folder);
+    if (on_windows) {
+        if (!is_pythons) {
+            remove_tree_quietly(store.shims() / origin_note);
+            return folder;
+        }
+        replace_file(store.shims() / origin_note, folder.string());
+        return std::nullopt;
+    }
+    const Path link = program_link(store);
+    if (!is_pythons) {
+        if (is_link(link)) remove_tree_quietly(link);
+        return folder;
+    }
+    make_folders(link.parent_path());
+    if (is_present(link) && !is_link(link)) set_aside(store, link.parent_path(), {name_of(link)});
+    replace_with(link, [&](const Path& beside) { make_link(surroundings.program, beside); });
+    return link.parent_path();
+}
+
+bool is_set_up_from_python(const Store& store) {
+    return is_file(on_windows ? store.shims() / origin_note : program_link(store));
 }
 
 Path batch_file_of(const Store& store) {
@@ -88,6 +143,10 @@ bool is_batch_file_first(const Variables& variables) {
 
 Strings shim_entries(const Store& store) {
     return {fmt::format(" {}", powershells_program(store).parent_path()), store.shims().string()};
+}
+
+Path powershells_program(const Store& store) {
+    return store.shims() / "powershell" / "cudaenv.exe";
 }
 
 Path program_behind_powershells(const Surroundings& surroundings) {
@@ -111,7 +170,7 @@ std::optional<Path> program_behind_shims(const std::string& name, const Variable
 bool are_shims_current(const Store& store, const Surroundings& surroundings) {
     return is_copy_of(installed_shim_program(surroundings), stored_shim_program(store)) &&
            is_file(store.shims() / program_file("nvcc")) &&
-           (!on_windows || (is_file(batch_file_of(store)) && is_file(powershells_program(store)) &&
+           (!on_windows || (are_batch_scripts_current(store) && is_file(powershells_program(store)) &&
                             is_spare_current(store, surroundings)));
 }
 

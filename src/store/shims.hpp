@@ -9,8 +9,14 @@ namespace cudaenv {
 Path stored_shim_program(const Store& store);
 // The one that was installed with the running program.
 Path installed_shim_program(const Surroundings& surroundings);
-// cudaenv itself, beside the running program.
+// cudaenv itself, beside that one.
 Path installed_program(const Surroundings& surroundings);
+
+// The folder that `setup` puts on PATH, so that `cudaenv` is found. A Python's folder would bring its python and pip
+// along. In its place Linux gets the folder of program_link(), and Windows none: shim_entries() are enough there.
+std::optional<Path> prepare_folder_for_path(const Store& store, const Surroundings& surroundings);
+Path program_link(const Store& store);
+bool is_set_up_from_python(const Store& store);
 
 // On Windows: what gives cmd its `cudaenv`, and what cmd runs at its start.
 Path batch_file_of(const Store& store);
@@ -22,7 +28,8 @@ bool is_batch_file_first(const Variables& variables);
 // What goes on PATH on Windows. PowerShell must not find the batch file, since cmd would then act on a > or an & in
 // the user's text. So a folder with a cudaenv.exe comes first, behind a space, which only PowerShell skips.
 Strings shim_entries(const Store& store);
-// What that cudaenv.exe, which is a shim, stands for.
+// That cudaenv.exe, which is a shim, and what it stands for.
+Path powershells_program(const Store& store);
 Path program_behind_powershells(const Surroundings& surroundings);
 
 bool is_shim(const Path& program);
