@@ -48,6 +48,17 @@ void refuse_options(const Arguments& arguments, const Strings& names, const std:
     }
 }
 
+void put_in_sections(std::vector<Option>& options, const std::vector<std::pair<std::string, Strings>>& sections,
+                     const std::string& last_section) {
+    Strings order;
+    for (auto& option : options) option.section = last_section;
+    for (const auto& [section, names] : sections) {
+        for (const auto& name : names) option_named(options, name).section = section;
+        append(order, names);
+    }
+    std::ranges::stable_sort(options, {}, [&](const Option& option) { return std::ranges::find(order, option.name); });
+}
+
 Option json_option() {
     return {"--json", "", "print the result as JSON"};
 }

@@ -19,6 +19,7 @@ struct Option {
     Strings choices;               // the only values allowed, if any
     bool required = false;
     bool repeats = false;
+    std::string section;  // its heading in a long help
 
     bool is_positional() const { return !name.starts_with("--"); }
 };
@@ -58,6 +59,10 @@ const Command* take_command(const std::vector<Command>& commands, Strings& words
 
 // Throws a usage error for the first of these that was given.
 void refuse_options(const Arguments& arguments, const Strings& names, const std::string& mode);
+
+// Orders them as `sections` names them. The others come last, under `last_section`.
+void put_in_sections(std::vector<Option>& options, const std::vector<std::pair<std::string, Strings>>& sections,
+                     const std::string& last_section);
 
 Option json_option();
 

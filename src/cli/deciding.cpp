@@ -29,6 +29,14 @@ std::string what_it_needs(const Decision& decision) {
                                        : "It brings its own CUDA, so it needs only a driver.";
 }
 
+void shorten_evidence(std::vector<Strings>& rows) {
+    constexpr std::size_t most = 2;
+    if (rows.size() <= most) return;
+    const std::size_t left_out = rows.size() - most;
+    rows.resize(most);
+    rows.back().back() += fmt::format("  (and {} more; see `cudaenv match`)", left_out);
+}
+
 }  // namespace
 
 std::vector<Option> deciding_options(const std::vector<Option>& more) {
@@ -99,7 +107,7 @@ Value json_of(const Decision& decision) {
                           {"notes", decision.match.notes}});
 }
 
-void print_decision(const Decision& decision) {
+void print_decision(const Decision& decision, Length length) {
     const std::string with_cudnn =
         decision.cudnn.empty()
             ? ""
@@ -112,14 +120,20 @@ void print_decision(const Decision& decision) {
         print_line(fmt::format("{}: no build that is allowed can run on this GPU and driver.", decision.match.title));
     }
     std::vector<Strings> rows;
-    for (const auto& evidence : decision.evidence) {
+    auto cited = decision.evidence;
+    if (length == Length::brief)
+        std::ranges::stable_partition(cited, [](const auto& evidence) { return evidence.lost_to.empty(); });
+    for (const auto& evidence : cited) {
         if (evidence.file.empty()) continue;
         rows.push_back(
             {"  " + evidence.place(),
              evidence.text + (evidence.lost_to.empty() ? "" : fmt::format("  (overruled by {})", evidence.lost_to))});
     }
+    // When nothing can run, the lines are the explanation.
+    const bool is_brief = length == Length::brief && decision.can_run();
+    if (is_brief) shorten_evidence(rows);
     print_table(rows);
-    if (decision.can_run() && !decision.match.python.empty())
+    if (decision.can_run() && !is_brief && !decision.match.python.empty())
         print_line(fmt::format("It needs Python {}.", decision.match.python));
     for (const auto& note : decision.match.notes) print_line("note: " + note);
     for (const auto& guess : decision.match.guesses) print_line("guess: " + guess);

@@ -55,6 +55,14 @@ Option platform_option(const std::string& help) {
             {"linux-x86_64", "linux-sbsa", "linux-aarch64", "linux-ppc64le", "windows-x86_64"}};
 }
 
+Option source_option() {
+    return {"--source",
+            "SOURCE",
+            "NVIDIA's downloads, conda-forge through your conda, or wheels from pip's index; by default CUDAENV_SOURCE",
+            {},
+            {"nvidia", "conda", "pypi"}};
+}
+
 std::vector<Option> toolkit_options() {
     return {profile_option(),
             {.name = "--component",
@@ -66,20 +74,15 @@ std::vector<Option> toolkit_options() {
 }
 
 std::vector<Option> install_options(std::vector<Option> own) {
-    append(
-        own,
-        {{"--source",
-          "SOURCE",
-          "NVIDIA's downloads, conda-forge through your conda, or wheels from pip's index; by default CUDAENV_SOURCE",
-          {},
-          {"nvidia", "conda", "pypi"}},
-         {"--accept-license", "", "accept NVIDIA's licence without being asked"},
-         {"--allow-unverified", "", "use a file for which no checksum is published, without being asked"},
-         {"--dry-run", "", "show the plan, and stop"},
-         {"--download-only", "DIR", "fill a folder for CUDAENV_MIRROR or PIP_FIND_LINKS, and install nothing",
-          Option::Offer::folders},
-         platform_option("with --dry-run or --download-only: the machine that it is for"),
-         json_option()});
+    append(own, {source_option(),
+                 {"--accept-license", "", "accept NVIDIA's licence without being asked"},
+                 {"--allow-unverified", "", "use a file for which no checksum is published, without being asked"},
+                 {"--dry-run", "", "show the plan, and stop"},
+                 {"--download-only", "DIR", "fill a folder for CUDAENV_MIRROR or PIP_FIND_LINKS, and install nothing",
+                  Option::Offer::folders},
+                 platform_option("with --dry-run or --download-only: the machine that it is for"),
+                 {"--verbose", "", "also show each file, and all that conda, uv and builds print"},
+                 json_option()});
     return own;
 }
 
@@ -131,9 +134,12 @@ Value json_of(const InstallReport& report) {
 int run_install(Context& context, const Arguments& arguments, const InstallRequest& request) {
     const InstallOptions options = read_install_options(context, arguments);
     find_installed(context, request, options);
-    const InstallPlan plan = plan_install(context, with_options(context, request, options));
-    const InstallReport report =
-        install_with_consent(context, plan, options, terminal_reporter(arguments.has("--json")));
+    const Reporter reporter = terminal_reporter(arguments.has("--json"), arguments.has("--verbose"));
+    const InstallPlan plan = [&] {
+        const auto status = reporter.start_status("Planning");
+        return plan_install(context, with_options(context, request, options));
+    }();
+    const InstallReport report = install_with_consent(context, plan, options, reporter);
     if (arguments.has("--json")) print_json(json_of(report));
     return report.status;
 }

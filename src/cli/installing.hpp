@@ -7,8 +7,10 @@ namespace cudaenv {
 
 // What the commands that install share.
 
-// `own`, then --source, --accept-license, --allow-unverified, --dry-run, --download-only, --platform and --json.
+// `own`, then --source, --accept-license, --allow-unverified, --dry-run, --download-only, --platform, --verbose and
+// --json.
 std::vector<Option> install_options(std::vector<Option> own);
+Option source_option();
 Option profile_option();
 Option platform_option(const std::string& help);
 // --profile, --component, --host-compiler and --locked.

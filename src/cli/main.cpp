@@ -1,3 +1,4 @@
+#include "cli/help.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
 #include "cli/window.hpp"
@@ -15,6 +16,13 @@ namespace {
 bool asks_for_help(const Strings& words) {
     return std::any_of(words.begin(), std::ranges::find(words, "--"),
                        [](const auto& word) { return word == "--help" || word == "-h"; });
+}
+
+// For words that name no one command.
+std::string help_for(const std::vector<Command>& commands, const Strings& words) {
+    if (holds(words, "--all")) return help_on_each(commands);
+    const std::string of_family = help_on_each(commands, words.front());
+    return of_family.empty() ? short_help(commands) : of_family;
 }
 
 void warn_of_unknown_keys(const Context& context) {
@@ -58,7 +66,7 @@ int run(Context& context) {
     }
     if (words.empty() && has_own_window() && terminal_reporter().can_ask) return greet_and_wait(context, commands);
     if (words.empty()) {
-        write_to(Stream::messages, overall_help(commands));
+        write_to(Stream::messages, short_help(commands));
         return exit_status::usage;
     }
     if (words.front() == "help") {
@@ -71,7 +79,7 @@ int run(Context& context) {
         // The shell would run what goes to standard output.
         const bool evaluated = context.variables().find(evaluating_shell_variable).has_value();
         write_to(evaluated ? Stream::messages : Stream::output,
-                 command != nullptr ? command_help(*command) : overall_help(commands));
+                 command != nullptr ? command_help(*command) : help_for(commands, words));
         return exit_status::done;
     }
     if (command == nullptr) throw unknown_command(commands, words);

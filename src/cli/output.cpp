@@ -5,6 +5,7 @@
 #include "platform/terminal.hpp"
 #include "util/encoding.hpp"
 #include "util/secrets.hpp"
+#include "workflows/usage.hpp"
 
 namespace cudaenv {
 namespace {
@@ -30,6 +31,7 @@ void print_stage(const Variables& variables, const Stage& stage) {
 
 bool ask_on_terminal(const std::string& question) {
     if (!is_terminal(Stream::input) || !is_terminal(Stream::messages)) return false;
+    show_in_place({});
     write_to(Stream::messages, question + " [y/N] ");
     const std::string answer = lower(trim(read_input()));
     throw_if_interrupted();
@@ -38,14 +40,25 @@ bool ask_on_terminal(const std::string& question) {
 
 }  // namespace
 
-Reporter terminal_reporter(bool as_json) {
+Reporter terminal_reporter(bool as_json, bool is_verbose) {
+    const auto detail = [is_verbose](std::string_view line) {
+        if (is_verbose) tell(line);
+    };
     return {.say = tell,
             .warn = [](const Problem& problem) { warn(problem); },
             .fail = print_error,
             .show_table = as_json ? [](const std::vector<Strings>&) {} : print_table,
             .confirm = ask_on_terminal,
             .start_bar = start_progress,
-            .can_ask = is_terminal(Stream::input) && is_terminal(Stream::messages)};
+            .start_status =
+                [detail](const std::string& label) {
+                    detail(label);
+                    return start_status(label, detail);
+                },
+            .detail = detail,
+            .can_ask = is_terminal(Stream::input) && is_terminal(Stream::messages),
+            .shows_progress = is_terminal(Stream::messages),
+            .is_verbose = is_verbose};
 }
 
 void print_json(const Value& document) {
@@ -112,11 +125,9 @@ Value json_of(const Versions& versions) {
     return object;
 }
 
-Value json_of_builds(const std::vector<Companion>& builds, std::string_view name) {
+Value json_of_builds(const std::vector<Companion>& builds) {
     Value list = Value::list();
-    for (const auto& build : builds) {
-        if (name.empty() || build.is(name)) list.add(json_of(build));
-    }
+    for (const auto& build : builds) list.add(json_of(build));
     return list;
 }
 
@@ -128,6 +139,10 @@ Value json_of(const Assignments& changes) {
 
 Value json_of_catalog(const Context& context) {
     constexpr std::array states{"ok", "missing", "changed"};
+    const Usage usage(context);
+    const auto with_projects = [&](const Value& entry, const auto& used) {
+        return entry.with({{"projects", to_strings(projects_among(usage.users_of(used)))}});
+    };
     Value toolkits = Value::list();
     for (const auto& toolkit : context.catalog().toolkits) {
         const ToolkitState state = examine_toolkit(toolkit, context.knowledge());
@@ -137,11 +152,20 @@ Value json_of_catalog(const Context& context) {
         entry.set("bytes", static_cast<std::int64_t>(bytes_of(state.layout, context.knowledge())));
         entry.set("state", states.at(static_cast<std::size_t>(state.health)));
         entry.set("pasted_cudnn", text_or_null(find_cudnn_files(state.layout.companion_folders).version().text()));
-        toolkits.add(entry);
+        toolkits.add(with_projects(entry, toolkit));
     }
-    return Value::object({{"toolkits", toolkits},
-                          {"cudnn", json_of_builds(context.catalog().companions, cudnn_name)},
-                          {"libraries", json_of_builds(context.catalog().companions)}});
+    Value cudnn = Value::list();
+    Value libraries = Value::list();
+    for (const auto& build : context.catalog().companions) {
+        libraries.add(with_projects(json_of(build), build));
+        if (build.is(cudnn_name)) cudnn.add(libraries.items().back());
+    }
+    Value compilers = Value::list();
+    for (const auto& gcc : stored_compilers(context.store()))
+        compilers.add(
+            with_projects(Value::object({{"version", gcc.version.text()}, {"root", gcc.folder.string()}}), gcc));
+    return Value::object(
+        {{"toolkits", toolkits}, {"cudnn", cudnn}, {"libraries", libraries}, {"compilers", compilers}});
 }
 
 constexpr std::array severity_names{"error", "warning", "note"};
@@ -192,6 +216,10 @@ Value json_of_report(const Report& report) {
 void print_report(const Variables& variables, const Report& report) {
     for (const auto& stage : report.stages) print_stage(variables, stage);
     print_line("");
+    print_verdict(variables, report);
+}
+
+void print_verdict(const Variables& variables, const Report& report) {
     switch (report.result()) {
         case Report::Result::verified:
             return print_marked(variables, Tone::good, "verified", ": the kernel ran, and its result was right");

@@ -12,7 +12,7 @@
 namespace cudaenv {
 
 // With `as_json` it shows no table, since standard output is for the one document.
-Reporter terminal_reporter(bool as_json = false);
+Reporter terminal_reporter(bool as_json = false, bool is_verbose = false);
 
 // A report, with the secrets of its addresses masked.
 void print_json(const Value& document);
@@ -29,6 +29,8 @@ Value json_of(const Problems& findings);
 
 Value json_of_report(const Report& report);
 void print_report(const Variables& variables, const Report& report);
+// Its last line.
+void print_verdict(const Variables& variables, const Report& report);
 
 Value json_of(const Toolkit& toolkit);
 Value json_of(const Companion& build);
@@ -36,8 +38,7 @@ Value json_of(const Companion& build);
 Value json_of(const Versions& versions);
 // The keys toolkit, cudnn and with.
 Value json_of(const Selection& selection);
-// Those of this name or, with none, all.
-Value json_of_builds(const std::vector<Companion>& builds, std::string_view name = {});
+Value json_of_builds(const std::vector<Companion>& builds);
 // By name; null unsets.
 Value json_of(const Assignments& changes);
 // Such as "Registered CUDA 12.4.1 at /usr/local/cuda-12.4".

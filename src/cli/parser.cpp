@@ -3,16 +3,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/help.hpp"
+
 namespace cudaenv {
 namespace {
-
-// Such as "cudaenv add DIR [--name NAME]".
-std::string synopsis(const Command& command) {
-    std::string text = "cudaenv " + command.name;
-    for (const auto& option : command.options)
-        text += option.required ? " " + spelling(option) : " [" + spelling(option) + "]";
-    return command.takes_command ? text + " -- COMMAND..." : text;
-}
 
 void declare(CLI::App& app, const Option& option, Arguments& arguments) {
     Strings& values = arguments.values[option.name];
@@ -39,14 +33,32 @@ void check_choices(const Option& option, Strings& values) {
     }
 }
 
-Error unexpected_word(const Command& command, const std::string& word) {
+// By its spelling, else by the part that the two have in common, as in --dry or --license.
+std::optional<std::string> nearest_flag(const Command& command, std::string_view word) {
     Strings flags;
-    for (const auto& option : command.options) flags.push_back(option.name);
-    Strings details{"usage: " + synopsis(command)};
-    if (const auto meant = closest_match(word, flags); meant && word.starts_with('-'))
-        details.push_back(fmt::format("did you mean {}?", *meant));
-    return Error(fmt::format("`cudaenv {}` does not take '{}'", command.name, word), {}, details)
-        .exiting(exit_status::usage);
+    for (const auto& option : command.options) {
+        if (!option.is_positional()) flags.push_back(option.name);
+    }
+    const std::string stem = lower(before(word.substr(std::min(word.find_first_not_of('-'), word.size())), "="));
+    if (stem.empty()) return std::nullopt;
+    const auto first = [&](const auto& fits) {
+        const auto found = std::ranges::find_if(flags, fits);
+        return found == flags.end() ? std::nullopt : std::optional(*found);
+    };
+    if (auto begun = first([&](const std::string& flag) { return flag.starts_with("--" + stem); })) return begun;
+    if (auto close = closest_match("--" + stem, flags)) return close;
+    constexpr std::size_t shortest_part = 3;
+    return first([&](const std::string& flag) {
+        return stem.size() >= shortest_part && (contains(flag, stem) || contains(stem, flag.substr(2)));
+    });
+}
+
+Error unexpected_word(const Command& command, const std::string& word) {
+    const std::string cause = fmt::format("`cudaenv {}` does not take '{}'", command.name, word);
+    if (!word.starts_with('-')) return usage_error(cause, "usage: " + synopsis(command));
+    const auto meant = nearest_flag(command, word);
+    return usage_error(cause, meant ? fmt::format("did you mean {}?", *meant)
+                                    : fmt::format("`cudaenv {} --help` lists its options", command.name));
 }
 
 // CLI11 would take it. `--name=--x` still gives such a value.
@@ -67,45 +79,6 @@ void join_labelled_version(const Command& command, Strings& words) {
 }
 
 }  // namespace
-
-std::string spelling(const Option& option) {
-    if (option.is_positional()) return option.name + (option.repeats ? "..." : "");
-    if (option.value.empty()) return option.name;
-    return option.name + " " + (option.choices.empty() ? option.value : join(option.choices, "|"));
-}
-
-std::vector<Command> listed(std::vector<Command> commands) {
-    std::erase_if(commands, [](const Command& command) { return command.group == Group::hidden; });
-    std::ranges::sort(commands, {}, [](const Command& command) { return std::tie(command.group, command.name); });
-    return commands;
-}
-
-std::string heading(Group group) {
-    constexpr std::array headings{"Toolkits", "Libraries", "Switching", "Checking", "Integration"};
-    return headings.at(static_cast<std::size_t>(group));
-}
-
-std::string overall_help(const std::vector<Command>& commands) {
-    std::string text = "cudaenv is a version manager for CUDA and cuDNN.\n\nusage: cudaenv COMMAND [OPTION...]\n";
-    Group group = Group::hidden;
-    for (const auto& command : listed(commands)) {
-        if (std::exchange(group, command.group) != command.group) text += "\n" + heading(group) + "\n";
-        text += fmt::format("  {:<19}{}\n  {:<19}  $ {}\n", command.name, command.summary, "", command.example);
-    }
-    return text + "\n`cudaenv COMMAND --help` lists a command's options; `cudaenv --version` prints the version.\n";
-}
-
-std::string command_help(const Command& command) {
-    std::string text = fmt::format("cudaenv {}: {}\n\nusage: {}\n", command.name, command.summary, synopsis(command));
-    if (!command.options.empty()) text += "\n";
-    for (const auto& option : command.options) {
-        const std::string word = spelling(option);
-        constexpr std::size_t column = 28;
-        text += fmt::format("  {:<{}}{}\n", word.size() < column ? word : word + "\n  " + std::string(column, ' '),
-                            column, option.help);
-    }
-    return text + fmt::format("\nexample: {}\n", command.example);
-}
 
 Error unknown_command(const std::vector<Command>& commands, const Strings& words) {
     Strings names;

@@ -102,7 +102,34 @@ Error not_registered(const Catalog& catalog, const Companion& wanted) {
         .with_fact("registered", registered_builds(catalog, wanted.name));
 }
 
-Companion only_match(const Catalog& catalog, const Companion& wanted) {
+std::optional<DiskUse> forget(const Store& store, const Companion& build, const Paths& going_views) {
+    Transaction transaction(store);
+    const auto is_it = [&](const Companion& other) { return other.is_same_build(build) && other.root == build.root; };
+    if (std::erase_if(transaction.catalog().companions, is_it) == 0) throw not_registered(transaction.catalog(), build);
+    const auto freed = transaction.discard(build.root, going_views);
+    if (!build.is_isolated()) note_forgotten(store, build);
+    transaction.commit();
+    return freed;
+}
+
+}  // namespace
+
+std::vector<AddedCompanion> add_companions(Context& context, const CompanionKinds& kinds, const Paths& sources,
+                                           const Version& cuda, bool are_original) {
+    for (const auto& source : sources) {
+        if (is_file(source) || is_folder(source)) continue;
+        throw Error(fmt::format("there is no archive or folder {}", source),
+                    {by_hand("give the path of a download" + (kinds.size() == 1 ? ", from " + kinds[0].home : ""))});
+    }
+    context.catalog();  // a store that cannot be read is refused before the slow work
+    auto added = isolate(context, kinds, sources, cuda, are_original);
+    refresh_derived_files(context, [&](const Toolkit& toolkit) {
+        return std::ranges::any_of(added, [&](const AddedCompanion& one) { return one.build.fits(toolkit.version); });
+    });
+    return added;
+}
+
+Companion companion_to_remove(const Catalog& catalog, const Companion& wanted) {
     std::vector<Companion> matches = catalog.companions;
     // File names carry a fourth field, which the header does not.
     std::erase_if(matches, [&](const Companion& build) {
@@ -130,38 +157,11 @@ Companion only_match(const Catalog& catalog, const Companion& wanted) {
                 commands);
 }
 
-RemovedCompanion forget(const Store& store, const Companion& build) {
-    Transaction transaction(store);
-    const auto is_it = [&](const Companion& other) { return other.is_same_build(build) && other.root == build.root; };
-    if (std::erase_if(transaction.catalog().companions, is_it) == 0) throw not_registered(transaction.catalog(), build);
-    RemovedCompanion removed{build, transaction.discard(build.root)};
-    if (!build.is_isolated()) note_forgotten(store, build);
-    transaction.commit();
-    return removed;
-}
-
-}  // namespace
-
-std::vector<AddedCompanion> add_companions(Context& context, const CompanionKinds& kinds, const Paths& sources,
-                                           const Version& cuda, bool are_original) {
-    for (const auto& source : sources) {
-        if (is_file(source) || is_folder(source)) continue;
-        throw Error(fmt::format("there is no archive or folder {}", source),
-                    {by_hand("give the path of a download" + (kinds.size() == 1 ? ", from " + kinds[0].home : ""))});
-    }
-    context.catalog();  // a store that cannot be read is refused before the slow work
-    auto added = isolate(context, kinds, sources, cuda, are_original);
-    refresh_derived_files(context, [&](const Toolkit& toolkit) {
-        return std::ranges::any_of(added, [&](const AddedCompanion& one) { return one.build.fits(toolkit.version); });
-    });
-    return added;
-}
-
-RemovedCompanion remove_companion(Context& context, const Companion& wanted) {
-    RemovedCompanion removed = forget(context.store(), only_match(context.catalog(), wanted));
-    refresh_derived_files(context, [&](const Toolkit& toolkit) { return removed.build.fits(toolkit.version); });
-    remove_views(context.store(), unused_views(context, removed.build));
-    return removed;
+std::optional<DiskUse> remove_companion(Context& context, const Companion& build) {
+    const auto freed = forget(context.store(), build, views_that_need(context, build));
+    refresh_derived_files(context, [&](const Toolkit& toolkit) { return build.fits(toolkit.version); });
+    remove_views(context.store(), unused_views(context, build));
+    return freed;
 }
 
 }  // namespace cudaenv

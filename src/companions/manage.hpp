@@ -2,6 +2,7 @@
 
 #include "companions/builds.hpp"
 #include "knowledge/companions.hpp"
+#include "platform/files.hpp"
 #include "select/context.hpp"
 
 namespace cudaenv {
@@ -18,12 +19,9 @@ struct AddedCompanion {
 std::vector<AddedCompanion> add_companions(Context& context, const CompanionKinds& kinds, const Paths& sources,
                                            const Version& cuda, bool are_original = false);
 
-struct RemovedCompanion {
-    Companion build;
-    std::optional<std::uint64_t> freed;  // none when its files are not cudaenv's, and stay
-};
-
-// Forgets the one build of the user's that has this name, and a version and a CUDA that agree. Those may be empty.
-RemovedCompanion remove_companion(Context& context, const Companion& wanted);
+// The one build of the user's that has this name, and a version and a CUDA that agree. Those may be empty.
+Companion companion_to_remove(const Catalog& catalog, const Companion& wanted);
+// Returns what that has freed; none when its files are not cudaenv's, and stay.
+std::optional<DiskUse> remove_companion(Context& context, const Companion& build);
 
 }  // namespace cudaenv

@@ -69,7 +69,9 @@ Plan plan_for_missing_toolkit(const Path& shims) {
     // The slash keeps the hook from taking a toolkit that the user puts in front of it for a selection's.
     Plan plan{.prefixes = {{"PATH", {shims.string() + (this_system.has_unix_builds ? "/" : "")}}}};
     // Not unset, since builds would then turn to /usr/local/cuda.
-    for (const char* name : root_variables) plan.values.emplace_back(name, (shims / "missing-cuda").string());
+    const std::string missing = (shims / "missing-cuda").string();
+    for (const char* name : root_variables) plan.values.emplace_back(name, missing);
+    if (this_system.has_unix_builds) plan.values.emplace_back(bazel_toolkit_variable, missing);
     plan.values.emplace_back("CUDACXX", (shims / this_system.program_file("nvcc")).string());
     return plan;
 }

@@ -40,6 +40,7 @@ using PathEntries = std::vector<std::pair<std::string, Strings>>;
 // CPATH comes before those that CMake names.
 inline constexpr std::array header_variables{"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
 inline constexpr std::array root_variables{"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"};
+inline constexpr const char* bazel_toolkit_variable = "LOCAL_CUDA_PATH";
 
 // nvcc, from 11.5 on, and Clang put these on their command lines.
 inline constexpr const char* nvcc_flags_variable = "NVCC_APPEND_FLAGS";

@@ -156,6 +156,21 @@ std::string registered_builds(const Catalog& catalog, std::string_view name) {
     return builds.empty() ? "none" : join(builds, ", ");
 }
 
+Catalog without(Catalog catalog, const Toolkit& toolkit) {
+    std::erase_if(catalog.toolkits, [&](const Toolkit& entry) {
+        return entry.name == toolkit.name && entry.platform == toolkit.platform && !entry.from_site;
+    });
+    std::erase_if(catalog.companions,
+                  [&](const Companion& build) { return build.is_pasted() && build.root == toolkit.root; });
+    return catalog;
+}
+
+Catalog without(Catalog catalog, const Companion& build) {
+    std::erase_if(catalog.companions,
+                  [&](const Companion& other) { return other.is_same_build(build) && other.root == build.root; });
+    return catalog;
+}
+
 Selection resolve(const Catalog& catalog, const Request& request) {
     const Choice& choice = request.choice;
     if (choice.toolkit.kind == Spec::Kind::system) {

@@ -31,6 +31,10 @@ std::map<std::string, std::string> passed_over(const Catalog& catalog, const Sel
 // The line for an error that lists every build of it.
 std::string registered_builds(const Catalog& catalog, std::string_view name);
 
+// As it would be after that removal. A toolkit takes what was pasted into it along.
+Catalog without(Catalog catalog, const Toolkit& toolkit);
+Catalog without(Catalog catalog, const Companion& build);
+
 // Throws when the request cannot be met; it never takes another version.
 Selection resolve(const Catalog& catalog, const Request& request);
 

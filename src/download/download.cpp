@@ -35,7 +35,6 @@ public:
 
     void say(std::string_view line) {
         const std::lock_guard lock(mutex_);
-        start_bar();  // which wipes the old one
         reporter_.say(line);
     }
 

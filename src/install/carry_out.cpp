@@ -39,7 +39,8 @@ Path get_compiler(const Context& context, const InstallPlan& plan, const Reporte
     return {};
 }
 
-Toolkit store_compiler(Context& context, Toolkit toolkit, const Path& compiler, const Reporter& reporter) {
+Toolkit store_compiler(Context& context, Toolkit toolkit, const Path& compiler, bool is_news,
+                       const Reporter& reporter) {
     if (toolkit.from_site) {
         const Version gcc = Version::leading(after(name_of(compiler.parent_path().parent_path()), "-"));
         reporter.warn(
@@ -50,7 +51,7 @@ Toolkit store_compiler(Context& context, Toolkit toolkit, const Path& compiler, 
     toolkit = change_toolkit(context, [&](Transaction& transaction) {
         return renew_entry(transaction.catalog(), toolkit.root, context.knowledge(), compiler);
     });
-    reporter.say(
+    (is_news ? reporter.say : reporter.detail)(
         fmt::format("The nvcc of CUDA {} now uses {}", toolkit.name, context.surroundings().shorten(compiler)));
     return toolkit;
 }
@@ -95,8 +96,9 @@ std::optional<Toolkit> carry_out(Context& context, const InstallPlan& plan, cons
     install_patches(context, plan.patches, reporter);
     const Path compiler = get_compiler(context, plan, reporter);
     if (plan.stores_compiler && !compiler.empty()) {
+        const bool came_together = toolkit && plan.conda.compiler;
         const Toolkit served =
-            store_compiler(context, toolkit ? *toolkit : plan.registered.value(), compiler, reporter);
+            store_compiler(context, toolkit ? *toolkit : plan.registered.value(), compiler, !came_together, reporter);
         if (toolkit) toolkit = served;
     }
     for (const auto& [name, package] : plan.companions) {

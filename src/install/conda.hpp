@@ -10,8 +10,13 @@ struct CondaPackage {
     std::string version;
     std::uint64_t download_size = 0;  // zero when it is in the manager's cache
     std::string build;
+    std::string address;      // of its file; empty when the manager has not said
+    bool is_located = false;  // the manager gave that with the package to link, and so knows its cached copy by it
 };
+// In the order in which the manager would link them.
 using CondaPackages = std::vector<CondaPackage>;
+
+std::uint64_t download_size_of(const CondaPackages& packages);
 
 // What goes into one folder.
 struct CondaPiece {
@@ -29,6 +34,7 @@ struct CondaPlan {
     std::optional<CondaPiece> compiler;
     Problems warnings;
 
+    // Piece by piece, each sorted by name.
     CondaPackages packages() const;
 };
 

@@ -4,6 +4,7 @@
 #include "core/selection.hpp"
 #include "install/patching.hpp"
 #include "install/plan.hpp"
+#include "install/pypi.hpp"
 #include "knowledge/companions.hpp"
 #include "machine/serving_cudnn.hpp"
 
@@ -35,35 +36,79 @@ Package package_of(const LockFile& lock, const Version& version, const std::stri
                 {by_hand("cudaenv lock --update, or pin a release that this platform has")});
 }
 
-// The release that is locked already, else the one in use if NVIDIA has it, else the newest that the pin allows.
-Version release_to_lock(const Context& context, NvidiaSource& source, const Spec& spec, const Version& kept,
-                        bool update, const Strings& components) {
-    const std::string platform = nvidia_platform(spec.version);
-    if (!kept.empty()) return require_toolkit(source, Spec::parse(kept.text()), platform, components).version;
-    if (const auto in_use = matching_toolkits(context.catalog(), spec);
-        !update && spec.kind == Spec::Kind::version && !in_use.empty()) {
-        if (const auto package = source.find_toolkit(in_use.front()->version, platform, components))
-            return package->version;
-    }
-    return require_toolkit(source, spec, platform, components).version;
-}
+// The exact releases that one source has.
+class ReleaseFinder {
+public:
+    ReleaseFinder(const Context& context, InstallSource source, NvidiaSource& nvidia, std::string profile)
+        : context_(context), source_(source), nvidia_(nvidia), pypi_(context), profile_(std::move(profile)) {}
 
-Version published_release(const Context& context, NvidiaSource& source, const Companion& wanted) {
-    Version limit;
-    if (is_cudnn(wanted.name) && wanted.version.size() < 2)
-        limit = cudnn_limit(context.knowledge(), query_driver(context, without_plan(context.variables())), wanted.cuda);
-    return require_companion(source, wanted, nvidia_platform(wanted.cuda), limit).version;
-}
-
-// NVIDIA has no manifest for it, so the lock holds only a version: the one in use, else conda-forge's.
-Version unpublished_release(const Context& context, const Companion& wanted) {
-    for (const auto* build : fitting_builds(context.catalog(), wanted.name, wanted.cuda)) {
-        if (build->version.starts_with(wanted.version.first(3))) return build->version;
+    // The one in use if the source has it, else the newest that the pin allows.
+    Version toolkit(const Spec& spec, bool update) {
+        if (const auto in_use = matching_toolkits(context_.catalog(), spec);
+            !update && spec.kind == Spec::Kind::version && !in_use.empty()) {
+            try {
+                return newest_toolkit(Spec::parse(in_use.front()->version.text()));
+            } catch (const Error&) {
+                throw_if_interrupted();
+            }
+        }
+        return newest_toolkit(spec);
     }
-    CondaPlan plan;
-    solve_companion(context, wanted, {}, plan);
-    return plan.companions[wanted.name].version;
-}
+
+    Version newest_toolkit(const Spec& spec) {
+        const std::string platform = nvidia_platform(spec.version);
+        if (source_ == InstallSource::nvidia)
+            return require_toolkit(nvidia_, spec, platform, profile_components(context_.knowledge(), profile_)).version;
+        require_version(spec);
+        if (source_ == InstallSource::pypi) {
+            Problems left_out;
+            return pypi_.require_toolkit(spec.version, platform, {"cuda_cudart"}, left_out).version;
+        }
+        CondaPlan plan;
+        solve_toolkit(context_, spec, "minimal", {}, {}, plan);
+        return plan.toolkit->version;
+    }
+
+    // As an install would: what NVIDIA has no manifest for comes from conda-forge.
+    bool takes_from_conda(const std::string& name) const {
+        return source_ == InstallSource::conda || (source_ == InstallSource::nvidia && !nvidia_.publishes(name));
+    }
+
+    Version companion(const Companion& wanted, bool update) {
+        const std::string platform = nvidia_platform(wanted.cuda);
+        Version limit;
+        if (is_cudnn(wanted.name) && wanted.version.size() < 2)
+            limit = cudnn_limit(context_.knowledge(), query_driver(context_, without_plan(context_.variables())),
+                                wanted.cuda);
+        if (source_ == InstallSource::nvidia && !takes_from_conda(wanted.name))
+            return require_companion(nvidia_, wanted, platform, limit).version;
+        const auto newest = [&](const Version& version) {
+            if (source_ == InstallSource::pypi)
+                return pypi_.require_companion({wanted.name, version, wanted.cuda}, platform, limit).version;
+            CondaPlan plan;
+            solve_companion(context_, {wanted.name, version, wanted.cuda}, limit, plan);
+            return plan.companions[wanted.name].version;
+        };
+        for (const auto* build : fitting_builds(context_.catalog(), wanted.name, wanted.cuda)) {
+            if (!build->version.starts_with(wanted.version.first(3)) || !is_below_limit(build->version, limit))
+                continue;
+            if (source_ == InstallSource::nvidia) return build->version;
+            try {
+                if (!update) return newest(build->version);
+            } catch (const Error&) {
+                throw_if_interrupted();
+            }
+        }
+        return newest(wanted.version);
+    }
+
+private:
+    const Context& context_;
+    InstallSource source_;
+    NvidiaSource& nvidia_;
+    PypiSource pypi_;
+    std::string profile_;
+};
 
 void add_to_lock(LockFile& lock, const Package& package, const std::string& platform) {
     for (const auto& [component, download] : package.parts) {
@@ -128,23 +173,30 @@ Package locked_companion(const Knowledge& knowledge, const LockFile& lock, const
 }
 
 LockFile make_lock(const Context& context, const LockRequest& request, const Reporter& reporter) {
-    const auto& [pin, earlier, profile, update] = request;
+    const auto& [pin, earlier, profile, update, source] = request;
     const bool keeps = !earlier.toolkit.empty() && earlier.agrees_with(pin);
     LockFile locked{pin.toolkit, pin.versions()};
     locked.profile = profile.empty() ? earlier.profile : profile;
     if (locked.profile.empty()) locked.profile = "default";
-    const Strings components = profile_components(context.knowledge(), locked.profile);
 
-    NvidiaSource source(context);
+    const bool has_files = source == InstallSource::nvidia;
+    // Another source has no files to add, and must not lose those that a colleague has locked.
+    if (keeps && !has_files && locked.profile == earlier.profile) return earlier;
+    NvidiaSource nvidia(context);
+    ReleaseFinder finder(context, source, nvidia, locked.profile);
     locked.toolkit =
-        release_to_lock(context, source, pin.toolkit, keeps ? earlier.toolkit : Version(), update, components);
+        keeps ? finder.newest_toolkit(Spec::parse(earlier.toolkit.text())) : finder.toolkit(pin.toolkit, update);
     for (const auto& [name, version] : keeps ? earlier.companions : pin.versions()) {
         const Companion wanted{companion_kind(context.knowledge(), name).name, version, locked.toolkit};
-        locked.companions[name] = source.publishes(name) ? published_release(context, source, wanted)
-                                  : keeps                ? version
-                                                         : unpublished_release(context, wanted);
+        locked.companions[name] = keeps && finder.takes_from_conda(name) ? version : finder.companion(wanted, update);
     }
-    add_files_of_each_platform(locked, context.knowledge(), source, components, reporter);
+    if (has_files) {
+        add_files_of_each_platform(locked, context.knowledge(), nvidia,
+                                   profile_components(context.knowledge(), locked.profile), reporter);
+    } else {
+        reporter.say(fmt::format("note: with the source {}, a lock has the releases, but no files or checksums",
+                                 source_name(source)));
+    }
     return locked;
 }
 

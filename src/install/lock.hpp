@@ -2,7 +2,7 @@
 
 #include "core/lock_file.hpp"
 #include "install/nvidia_source.hpp"
-#include "select/context.hpp"
+#include "install/sources.hpp"
 
 namespace cudaenv {
 
@@ -21,9 +21,10 @@ struct LockRequest {
     LockFile earlier;     // empty when there is none to keep
     std::string profile;  // empty when none was named
     bool update = false;  // takes the newest release, whatever is in use
+    InstallSource source = InstallSource::nvidia;
 };
 
-// The exact releases for a pin, with their files for each platform.
+// The exact releases for a pin. Those of NVIDIA come with their files for each platform.
 LockFile make_lock(const Context& context, const LockRequest& request, const Reporter& reporter);
 
 }  // namespace cudaenv

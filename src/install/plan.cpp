@@ -79,12 +79,6 @@ void require_use_for_runtime(const Context& context, const InstallRequest& reque
                 fixes, {"nothing has been downloaded"});
 }
 
-void require_version(const Spec& spec) {
-    if (spec.kind != Spec::Kind::name && spec.kind != Spec::Kind::system) return;
-    throw Error(fmt::format("'{}' is not a version, so it is not known what to fetch", spec.text),
-                {by_hand("name a version, such as 12.4")});
-}
-
 // Notes a toolkit that is here. Returns its components, or none when nothing is to be added to it.
 std::optional<Strings> components_to_join(const Context& context, const InstallRequest& request,
                                           const Toolkit* installed, InstallPlan& plan) {
@@ -221,6 +215,8 @@ void plan_conda_toolkit(const Context& context, const NvidiaSource& source, Inst
         cudnn = {};
     solve_toolkit(context, spec, profile, cudnn, limit, plan.conda);
     plan.toolkit = Package{plan.cuda = plan.conda.toolkit->version};
+    // A project that compiles nothing need not hear of compilers.
+    if (is_runtime_only && request.settles_for_runtime) plan.warnings.push_back(lack_of_nvcc(plan.cuda));
 }
 
 void plan_companion(const Context& context, NvidiaSource& source, PypiSource& pypi, const InstallRequest& request,
@@ -261,12 +257,14 @@ Driver driver_for(const Context& context, const InstallRequest& request) {
     return query_driver(context, without_plan(context.variables()));
 }
 
-// The lock's files are NVIDIA's archives, so of wheels it can only ask the same releases.
+// A lock's files are NVIDIA's archives. Of another source, or with no files, it can only ask the same releases.
 InstallRequest with_locked_releases(InstallRequest request) {
-    if (const auto lock = std::exchange(request.lock, std::nullopt)) {
-        request.choice.toolkit = Spec::parse(lock->toolkit.text());
-        for (const auto& [name, version] : lock->companions) request.choice.with[name].version = version;
-    }
+    if (!request.lock || (request.source == InstallSource::nvidia && !request.lock->files.empty())) return request;
+    const LockFile lock = *std::exchange(request.lock, std::nullopt);
+    request.choice.toolkit = Spec::parse(lock.toolkit.text());
+    for (const auto& [name, version] : lock.companions) request.choice.with[name].version = version;
+    if (lock.files.empty() && lock.profile != "default" && !request.options.names_components())
+        request.options.profile = lock.profile;
     return request;
 }
 
@@ -284,6 +282,23 @@ void plan_packages(const Context& context, NvidiaSource& source, const InstallRe
     for (const auto& [name, version] : request.lock ? request.lock->companions : request.choice.versions())
         plan_companion(context, source, pypi, request,
                        {companion_kind(context.knowledge(), name).name, version, plan.cuda}, driver, plan);
+}
+
+// conda-forge skips some of NVIDIA's updates, so there a lock that was made from NVIDIA's files yields to the pin.
+void plan_as_locked(const Context& context, NvidiaSource& source, InstallRequest request, const Driver& driver,
+                    InstallPlan& plan) {
+    const InstallPlan untouched = plan;
+    try {
+        plan_packages(context, source, with_locked_releases(request), driver, plan);
+    } catch (const Error& error) {
+        throw_if_interrupted();
+        if (request.source != InstallSource::conda || !request.lock || request.lock->files.empty()) throw;
+        request.lock.reset();
+        plan_packages(context, source, request, driver, plan = untouched);
+        plan.warnings.push_back({"these are not the locked releases, which conda-forge does not have",
+                                 {by_hand("for those, add --source nvidia")},
+                                 {error.what()}});
+    }
 }
 
 void require_installer(const Context& context, const Path& file) {
@@ -335,6 +350,12 @@ std::vector<Download> InstallPlan::downloads() const {
     return all;
 }
 
+void require_version(const Spec& spec) {
+    if (spec.kind != Spec::Kind::name && spec.kind != Spec::Kind::system) return;
+    throw Error(fmt::format("'{}' is not a version, so it is not known what to fetch", spec.text),
+                {by_hand("name a version, such as 12.4")});
+}
+
 Package require_toolkit(NvidiaSource& source, const Spec& spec, const std::string& platform,
                         const Strings& components) {
     require_version(spec);
@@ -366,8 +387,7 @@ InstallPlan plan_install(const Context& context, const InstallRequest& request) 
     InstallPlan plan{.cuda = request.choice.toolkit.version};
     plan.other_sources = from_other_sources(context, request);
     try {
-        plan_packages(context, source, request.source == InstallSource::pypi ? with_locked_releases(request) : request,
-                      driver, plan);
+        plan_as_locked(context, source, request, driver, plan);
     } catch (const Error& error) {
         throw with_ways_round(error, plan.other_sources);
     }

@@ -81,6 +81,8 @@ std::optional<Toolkit> carry_out(Context& context, const InstallPlan& plan, cons
 // Leaves a folder that works as CUDAENV_MIRROR.
 void fill_mirror(const Context& context, const InstallPlan& plan, const Path& folder, const Reporter& reporter);
 
+// Throws for a name, and for `system`.
+void require_version(const Spec& spec);
 // These throw, with what there is instead, when there is no such release.
 Package require_toolkit(NvidiaSource& source, const Spec& spec, const std::string& platform, const Strings& components);
 Package require_companion(NvidiaSource& source, const Companion& wanted, const std::string& platform,

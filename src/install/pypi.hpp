@@ -24,6 +24,10 @@ public:
     // It prefers one below `limit`, which may be empty.
     Package require_companion(const Companion& wanted, const std::string& platform, const Version& limit);
 
+    // In no order.
+    std::vector<Version> toolkit_releases(const std::string& platform);
+    std::vector<Version> companion_releases(const std::string& name, const std::string& platform);
+
 private:
     pypi::WheelIndex& index();
     // It has no parts yet. `requirements` gets the release's, as in a wheel's metadata.

@@ -83,6 +83,12 @@ Driver described_driver(const Knowledge& knowledge, const std::vector<Version>& 
     return driver;
 }
 
+Version query_ceiling(const Context& context, const Variables& variables) {
+    const ChildAnswer answer = ask_task(context.surroundings(), variables, {"ceiling"}, std::chrono::seconds(2));
+    const std::int64_t number = answer.value ? answer.value->as_number() : 0;
+    return number > 0 ? Version::from_cuda_number(static_cast<std::uint64_t>(number)) : Version();
+}
+
 Driver query_driver(const Context& context, const Variables& variables) {
     const ChildAnswer answer = ask_task(context.surroundings(), variables, {"driver"}, query_limit);
     if (!answer.value) return unusable({}, Driver::State::broken, "the driver failed: " + answer.problem, general_fix);

@@ -49,5 +49,7 @@ Driver described_driver(const Knowledge& knowledge, const std::vector<Version>& 
 
 // Asks the driver that a program would load under `variables`, in a child with a time limit.
 Driver query_driver(const Context& context, const Variables& variables);
+// Only the ceiling, which is quick since no GPU is started. Empty when the driver does not answer at once.
+Version query_ceiling(const Context& context, const Variables& variables);
 
 }  // namespace cudaenv

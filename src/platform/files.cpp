@@ -4,6 +4,7 @@
 #include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
 #include <charconv>
+#include <map>
 
 #include "platform/host.hpp"
 
@@ -142,6 +143,28 @@ std::uint64_t tree_size(const Path& folder) {
     std::uint64_t total = 0;
     walk_tree(folder, [&](const Path& path) { total += is_link(path) ? 0 : stamp_of(path).size; });
     return total;
+}
+
+DiskUse disk_use(const Paths& paths) {
+    DiskUse use;
+    std::map<std::string, std::uintmax_t> names_met;
+    const auto count = [&](const Path& file) {
+        if (is_link(file)) return;
+        const FileStamp stamp = stamp_of(file);
+        Outcome outcome;
+        const std::uintmax_t names = fs::hard_link_count(for_system(file), outcome);
+        if (outcome || names < 2) {
+            use.own += stamp.size;
+            return;
+        }
+        const std::uintmax_t met = names_met[stamp.text()]++ % names;
+        if (met == 0) use.shared += stamp.size;
+        if (met + 1 < names) return;
+        use.shared -= stamp.size;
+        use.own += stamp.size;
+    };
+    for (const auto& path : paths) is_real_folder(path) ? walk_tree(path, count) : count(path);
+    return use;
 }
 
 std::uint64_t free_space(const Path& folder) {

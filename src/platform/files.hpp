@@ -104,6 +104,13 @@ Path first_unreadable(const Path& folder);
 // Calls `visit` for everything but real folders, and does not follow links.
 void walk_tree(const Path& folder, const std::function<void(const Path&)>& visit);
 std::uint64_t tree_size(const Path& folder);
+// What deleting some files gives back. A file with a hard link elsewhere stays on the disk.
+struct DiskUse {
+    std::uint64_t own = 0;
+    std::uint64_t shared = 0;
+};
+// Of these files and folders together.
+DiskUse disk_use(const Paths& paths);
 std::uint64_t free_space(const Path& folder);
 
 struct FileStamp {

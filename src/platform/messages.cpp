@@ -1,5 +1,7 @@
 #include "platform/messages.hpp"
 
+#include <atomic>
+
 #include "platform/console.hpp"
 #include "platform/system.hpp"
 #include "platform/terminal.hpp"
@@ -7,7 +9,18 @@
 
 namespace cudaenv {
 
+void show_in_place(std::string_view line) {
+    static std::atomic<std::size_t> drawn_width = 0;
+    const std::size_t width = display_width(line);
+    const std::size_t earlier = drawn_width.exchange(width);
+    if (earlier == 0 && width == 0) return;
+    // Spaces rather than an escape code, which old Windows consoles would print.
+    write_to(Stream::messages,
+             fmt::format("\r{}{:{}}{}", line, "", earlier - std::min(earlier, width), width == 0 ? "\r" : ""));
+}
+
 void print_raw(std::string_view text) {
+    show_in_place({});
     if (!write_to(Stream::output, text)) throw Error("cannot write to standard output");
 }
 
@@ -17,6 +30,7 @@ void print_line(std::string_view line) {
 }
 
 void tell(std::string_view line) {
+    show_in_place({});
     write_to(Stream::messages, printable(line) + "\n");
 }
 
@@ -41,6 +55,7 @@ std::string describe_problem(const Problem& problem) {
 }
 
 void print_error(const Problem& problem) {
+    show_in_place({});
     write_to(Stream::messages, describe_problem(problem));
 }
 

@@ -12,6 +12,8 @@ void print_line(std::string_view line);
 void print_raw(std::string_view text);
 // A line for the person, on standard error.
 void tell(std::string_view line);
+// A line of progress, narrower than the terminal. The next one or any other output wipes it, and so does an empty one.
+void show_in_place(std::string_view line);
 void warn(const Problem& problem);
 void warn(const std::string& cause, const Fixes& fixes = {}, const Strings& facts = {});
 

@@ -28,7 +28,8 @@ struct Finished {
 // CUDAENV_TIMEOUT, in seconds, replaces `usual`.
 std::chrono::seconds time_limit(const Variables& variables, std::chrono::seconds usual);
 
-// Runs with no input, and ends the program and its children at the limit. `listen` gets all output as it comes.
+// Runs with no input, and ends the program and its children at the limit. `listen` gets all output as it comes,
+// and an empty piece many times a second while there is none.
 using Listener = std::function<void(std::string_view)>;
 Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Path& folder = {},
                       const Listener& listen = {});

@@ -122,6 +122,7 @@ Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Pa
     const auto deadline = Clock::now() + limit;
     int raw = 0;
     while (collect(pipe, finished.output, listen) || waitpid(child, &raw, WNOHANG) == 0) {
+        if (listen) listen({});
         if (Clock::now() < deadline && !was_interrupted()) continue;
         // It is not waited for: a process that is stuck inside a driver may never end.
         kill(-child, SIGKILL);

@@ -130,6 +130,7 @@ Finished run_captured(const Launch& launch, std::chrono::seconds limit, const Pa
     Finished finished;
     const auto deadline = std::chrono::steady_clock::now() + limit;
     while (collect(reading.get(), finished.output, listen) || !child->ends_within(10)) {
+        if (listen) listen({});
         throw_if_interrupted();
         if (std::chrono::steady_clock::now() < deadline) continue;
         finished.how = Finished::How::timed_out;

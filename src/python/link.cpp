@@ -62,6 +62,11 @@ bool unlink_environment(const Environment& environment) {
     return was_linked;
 }
 
+bool is_linked_to(const Environment& environment, const Path& store) {
+    return is_linked(environment) &&
+           file_contains(environment.site_packages.front() / starter_name, to_json(store.string()) + ")");
+}
+
 bool is_linked(const Environment& environment) {
     const Paths& folders = environment.site_packages;
     return !folders.empty() && contains(read_file(folders.front() / starter_name).value_or(""), starter_line);

@@ -10,5 +10,6 @@ Path link_environment(const Environment& environment, const Path& program, const
 // False when it was not linked.
 bool unlink_environment(const Environment& environment);
 bool is_linked(const Environment& environment);
+bool is_linked_to(const Environment& environment, const Path& store);
 
 }  // namespace cudaenv

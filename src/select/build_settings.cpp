@@ -9,13 +9,6 @@
 namespace cudaenv {
 namespace {
 
-// A toolkit that is newer than the registry may know more than it does.
-bool can_build_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability) {
-    const auto known = find_architecture(knowledge, capability);
-    if (!known || known->capability != capability) return toolkit.first(2) > known_series(knowledge).back();
-    return toolkit.within(known->first_toolkit, known->last_toolkit) || known->doubtful;
-}
-
 Error cannot_build_for(const Context& context, const Toolkit& toolkit, const Version& capability) {
     const auto known = find_architecture(context.knowledge(), capability);
     if (!known || known->capability != capability)
@@ -33,15 +26,22 @@ Error cannot_build_for(const Context& context, const Toolkit& toolkit, const Ver
 
 }  // namespace
 
+std::vector<StoredGcc> stored_compilers(const Store& store) {
+    std::vector<StoredGcc> found;
+    for (const auto& marker : find_paths(store.compilers(), fmt::format("gcc-*/{}", compiler_marker))) {
+        const Path folder = marker.parent_path();
+        found.push_back(
+            {Version::leading(after(name_of(folder), "-")), folder, below(folder, read_file(marker).value_or(""))});
+    }
+    std::ranges::stable_sort(found, {}, &StoredGcc::version);
+    return found;
+}
+
 std::optional<Path> find_stored_gcc(const Context& context, std::uint64_t oldest, std::uint64_t newest) {
-    Paths markers;
-    if (const auto site = context.site())
-        markers = find_paths(site->compilers(), fmt::format("gcc-*/{}", compiler_marker));
-    append(markers, find_paths(context.store().compilers(), fmt::format("gcc-*/{}", compiler_marker)));
+    auto all = context.site() ? stored_compilers(*context.site()) : std::vector<StoredGcc>();
+    append(all, stored_compilers(context.store()));
     std::map<Version, Path> found;
-    for (const auto& marker : markers) {
-        const Version version = Version::leading(after(name_of(marker.parent_path()), "-"));
-        const Path program = below(marker.parent_path(), read_file(marker).value_or(""));
+    for (const auto& [version, folder, program] : all) {
         if (version[0] >= oldest && version[0] <= newest && is_executable(program)) found[version] = program;
     }
     return found.empty() ? std::nullopt : std::optional(found.rbegin()->second);
@@ -77,23 +77,32 @@ Path host_compiler_of(const Context& context, const Selection& selection) {
                 {by_running(fmt::format("cudaenv install {} --with gcc={}", toolkit.name, major), "to get it")});
 }
 
+bool can_build_for(const Knowledge& knowledge, const Version& toolkit, const Version& capability) {
+    // A toolkit that is newer than the registry may know more than it does.
+    const auto known = find_architecture(knowledge, capability);
+    if (!known || known->capability != capability) return toolkit.first(2) > known_series(knowledge).back();
+    return toolkit.within(known->first_toolkit, known->last_toolkit) || known->doubtful;
+}
+
 Assignments architecture_variables(const Context& context, const Selection& selection) {
     const Strings& architectures = selection.request.choice.architectures;
     Assignments values;
     if (architectures.empty()) return values;
+    Version oldest = Version::leading(architectures.front());
     for (const auto& name : architectures) {
         const Version capability = Version::leading(name);
+        oldest = std::min(oldest, capability);
         if (!can_build_for(context.knowledge(), selection.toolkit->version, capability))
             throw cannot_build_for(context, *selection.toolkit, capability);
     }
     for (const auto& row : context.knowledge().rows("architectures", "architecture_variable")) {
         if (!is_valid_name(row.text("name"))) throw row.mistake("this is not the name of a variable");
         Strings words;
-        for (const auto& name : architectures)
+        for (const auto& name : row.flag("only_oldest") ? Strings{oldest.text()} : architectures)
             words.push_back(
                 replace_all(replace_all(row.text("form"), "{dotted}", name), "{joined}", replace_all(name, ".", "")));
         if (std::ranges::count(values, row.text("name"), &Assignment::first) == 0)
-            values.emplace_back(row.text("name"), join(words, row.text("separator")));
+            values.emplace_back(row.text("name"), join(words, row.text_or("separator")));
     }
     return values;
 }

@@ -205,11 +205,22 @@ void add_build_folders(const Path& view, Locations& locations) {
     }
 }
 
+// XLA's and TensorFlow's rules take these in place of a download. They want a `lib`, which only the view has, and all
+// of the math libraries. Source: google-ml-infra/rules_ml_toolchain, gpu/nvidia_common_rules.bzl.
+void add_bazel_variables(const Selection& selection, const Path& view, Locations& locations) {
+    const bool serves = selection.toolkit->can_build() && selection.toolkit->math_libraries && is_folder(view);
+    for (const auto& [name, library] :
+         {std::pair(bazel_toolkit_variable, ""), {"LOCAL_CUDNN_PATH", cudnn_name}, {"LOCAL_NCCL_PATH", "NCCL"}}) {
+        if (*library != '\0' && selection.find(library) == nullptr) continue;
+        locations.variables.emplace_back(name, serves ? std::optional(view.string()) : std::nullopt);
+    }
+}
+
 Path view_in(const Store& store, const Selection& selection) {
     return views_of(store, *selection.toolkit) / view_name(selection);
 }
 
-// With no store to write to, a site's toolkit has the view that an earlier release may have built there.
+// With no store to write to, a site's toolkit has the view that may have been built there.
 std::optional<Path> view_in_site(const Context& context, Selection selection) {
     const auto is_the_sites = [](const auto& entry) { return entry.second.from_site; };
     if (!selection.toolkit->from_site || !std::ranges::all_of(selection.companions, is_the_sites)) return std::nullopt;
@@ -263,7 +274,10 @@ Locations work_out(const Context& context, const Selection& selection, View mode
                         .compiler = !layout.nvcc.empty()};
     for (const auto& companion : shown) add_variables(selection, companion.kind, locations);
     locations.libraries = library_folders(selection, layout, locations.root);
-    if (this_system.has_unix_builds) add_build_folders(view, locations);
+    if (this_system.has_unix_builds) {
+        add_build_folders(view, locations);
+        add_bazel_variables(selection, view, locations);
+    }
     return locations;
 }
 

@@ -57,6 +57,18 @@ Paths unused_views(const Context& context, const Companion& removed) {
     return views;
 }
 
+Paths views_that_need(const Context& context, const Toolkit& toolkit) {
+    Paths views = views_in(context.store());
+    std::erase_if(views, [&](const Path& view) { return !is_view_of(context.store(), view, toolkit); });
+    return views;
+}
+
+Paths views_that_need(const Context& context, const Companion& build) {
+    Context afterwards = context;
+    afterwards.assume(without(context.catalog(), build));
+    return unused_views(afterwards, build);
+}
+
 Paths unused_memos(const Context& context, const Paths& going_views) {
     Paths memos = memos_in(context.store());
     std::erase_if(memos, [&](const Path& memo) {

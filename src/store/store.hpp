@@ -22,6 +22,7 @@ struct Store {
     Path staging() const { return root / "staging"; }
     Path copies() const { return root / "copies"; }
     Path set_aside() const { return root / "set-aside"; }
+    Path noted() const { return root / "noted-folders"; }
     Path cache() const { return root / "cache"; }
     Path shims() const { return root / for_this_processor("shims"); }
     Path views() const { return root / for_this_processor("views"); }

@@ -283,14 +283,14 @@ void Transaction::discard_unused_views() {
     File::open_to_append(journal_of(store_)).flush();
 }
 
-std::optional<std::uint64_t> Transaction::discard(const Path& root) {
+std::optional<DiskUse> Transaction::discard(const Path& root, const Paths& going_views) {
     discard_unused_views();
     if (!is_unpacked_by_cudaenv(store_, root) || is_registered(catalog_, root)) return std::nullopt;
     Strings foreign = Inventory::recorded_in(root).foreign_places();
     std::erase(foreign, ownership_file);
     set_aside(store_, root, foreign);
     note_in_journal(root);
-    return tree_size(root);
+    return use_with_views(root, going_views);
 }
 
 void Transaction::commit() {

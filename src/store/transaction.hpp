@@ -36,8 +36,8 @@ public:
     void discard_unused_views();
     // For an entry that was taken out. After the commit its views are deleted, and so is this tree, if cudaenv itself
     // unpacked it and no entry has it any more. What people have put into them is set aside.
-    // Returns how many bytes that frees; none when the tree is not cudaenv's.
-    std::optional<std::uint64_t> discard(const Path& root);
+    // Returns what that frees together with `going_views`; none when the tree is not cudaenv's.
+    std::optional<DiskUse> discard(const Path& root, const Paths& going_views);
 
     void commit();
 

@@ -76,6 +76,23 @@ void write_view(const Store& store, LinkTree view, const Path& folder, const Pat
     }
 }
 
+Paths own_files_of_views(const Paths& views) {
+    Paths files;
+    for (const auto& view : views) {
+        const Inventory inventory = Inventory::recorded_in(view);
+        for (const auto& place : places_in(view)) {
+            if (inventory.is_ours(place)) files.push_back(below(view, place));
+        }
+    }
+    return files;
+}
+
+DiskUse use_with_views(const Path& tree, const Paths& views) {
+    Paths files = own_files_of_views(views);
+    files.push_back(tree);
+    return disk_use(files);
+}
+
 void remove_views(const Store& store, const Paths& views) {
     std::map<Path, Paths> by_toolkit;
     for (const auto& view : views) by_toolkit[view.parent_path()].push_back(view);

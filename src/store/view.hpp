@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/files.hpp"
 #include "store/link_tree.hpp"
 
 namespace cudaenv {
@@ -17,6 +18,10 @@ std::optional<Path> site_of_view(const Path& view);
 // A new view appears whole or not at all, also when two processes build it at once.
 void write_view(const Store& store, LinkTree view, const Path& folder, const Path& site, LongCopy long_copy);
 
+// What remove_views() would delete of them.
+Paths own_files_of_views(const Paths& views);
+// On Windows a view has hard links to the tree's files, so only both together give them back.
+DiskUse use_with_views(const Path& tree, const Paths& views);
 // Takes some of views_in(), and sets aside what people have put into them.
 void remove_views(const Store& store, const Paths& views);
 

@@ -222,6 +222,11 @@ LinkTree plan_view(const Toolkit& toolkit, const Layout& layout, const ShownComp
     if (!layout.nvcc.empty()) add_profile(view, system, layout);
     if (!system.has_unix_builds) return view;
 
+    // Bazel's rules look for CUPTI where CUDA's own archives have it, beside the rest.
+    for (const auto& file : find_paths(layout.root, "extras/CUPTI/include/*"))
+        view.links.emplace("include/" + name_of(file), file);
+    for (const auto& file : find_paths(layout.root, "extras/CUPTI/lib64/lib*"))
+        add_library(view, system, name_of(file), file);
     if (!layout.nvcc.empty()) add_host_compiler(view, layout, toolkit.host_compiler);
     // Clang takes the folder above the real ptxas for the toolkit, and follows links to find it.
     if (!layout.self_contained) wrap_tool(view, "ptxas", "");

@@ -4,6 +4,7 @@
 #include "discover/recognise.hpp"
 #include "platform/files.hpp"
 #include "select/activation.hpp"
+#include "select/unused_views.hpp"
 #include "store/forgotten.hpp"
 #include "store/transaction.hpp"
 #include "store/view.hpp"
@@ -91,27 +92,6 @@ std::vector<Toolkit> toolkits_in(const Context& context, const Path& folder) {
     return toolkits;
 }
 
-Toolkit the_one_meant(const Context& context, const Spec& spec) {
-    if (spec.kind == Spec::Kind::system || spec.kind == Spec::Kind::latest) {
-        throw usage_error(fmt::format("'{}' cannot be removed", spec.text), "give a name from `cudaenv list`");
-    }
-    Toolkit best = *resolve(context.catalog(), {{spec}, Origin::argument}).toolkit;
-    Strings names;
-    for (const auto* toolkit : matching_toolkits(context.catalog(), spec)) {
-        if (toolkit->from_site) continue;
-        if (same_ignoring_case(toolkit->name, spec.text)) return *toolkit;
-        names.push_back(toolkit->name);
-        best = *toolkit;
-    }
-    if (names.size() > 1)
-        throw Error(fmt::format("{} fits several toolkits", spec.text),
-                    {by_hand("give one of their names: " + join(names, ", "))});
-    if (names.empty())
-        throw Error(fmt::format("CUDA {} belongs to the site", best.name),
-                    {by_hand("only whoever keeps CUDAENV_SITE can remove it")});
-    return best;
-}
-
 }  // namespace
 
 Scan scan_machine(Context& context) {
@@ -168,21 +148,39 @@ std::vector<Registration> add_toolkits(Context& context, const AddRequest& reque
     return added;
 }
 
-RemovedToolkit remove_toolkit(Context& context, const Spec& spec) {
-    RemovedToolkit removed{the_one_meant(context, spec)};
+Toolkit toolkit_to_remove(const Context& context, const Spec& spec) {
+    if (spec.kind == Spec::Kind::system || spec.kind == Spec::Kind::latest) {
+        throw usage_error(fmt::format("'{}' cannot be removed", spec.text), "give a name from `cudaenv list`");
+    }
+    Toolkit best = *resolve(context.catalog(), {{spec}, Origin::argument}).toolkit;
+    Strings names;
+    for (const auto* toolkit : matching_toolkits(context.catalog(), spec)) {
+        if (toolkit->from_site) continue;
+        if (same_ignoring_case(toolkit->name, spec.text)) return *toolkit;
+        names.push_back(toolkit->name);
+        best = *toolkit;
+    }
+    if (names.size() > 1)
+        throw Error(fmt::format("{} fits several toolkits", spec.text),
+                    {by_hand("give one of their names: " + join(names, ", "))});
+    if (names.empty())
+        throw Error(fmt::format("CUDA {} belongs to the site", best.name),
+                    {by_hand("only whoever keeps CUDAENV_SITE can remove it")});
+    return best;
+}
+
+std::optional<DiskUse> remove_toolkit(Context& context, const Toolkit& toolkit) {
+    const Paths views = views_that_need(context, toolkit);
+    std::optional<DiskUse> freed;
     {
         Transaction transaction(context.store());
-        std::erase_if(transaction.catalog().toolkits, [&](const Toolkit& entry) {
-            return entry.name == removed.toolkit.name && entry.platform == removed.toolkit.platform;
-        });
-        std::erase_if(transaction.catalog().companions,
-                      [&](const Companion& build) { return build.is_pasted() && build.root == removed.toolkit.root; });
-        removed.freed = transaction.discard(removed.toolkit.root);
-        if (!removed.freed) note_forgotten(context.store(), removed.toolkit);
+        transaction.catalog() = without(transaction.catalog(), toolkit);
+        freed = transaction.discard(toolkit.root, views);
+        if (!freed) note_forgotten(context.store(), toolkit);
         transaction.commit();
     }
     refresh_derived_files(context, [](const Toolkit&) { return false; });
-    return removed;
+    return freed;
 }
 
 }  // namespace cudaenv

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/files.hpp"
 #include "select/context.hpp"
 #include "toolkits/registration.hpp"
 
@@ -22,11 +23,9 @@ struct AddRequest {
 // All of them or, after an error, none.
 std::vector<Registration> add_toolkits(Context& context, const AddRequest& request);
 
-struct RemovedToolkit {
-    Toolkit toolkit;
-    std::optional<std::uint64_t> freed;  // none when its files are not cudaenv's, and stay
-};
 // Unlike selecting, it never picks the best of several.
-RemovedToolkit remove_toolkit(Context& context, const Spec& spec);
+Toolkit toolkit_to_remove(const Context& context, const Spec& spec);
+// Returns what that has freed; none when its files are not cudaenv's, and stay.
+std::optional<DiskUse> remove_toolkit(Context& context, const Toolkit& toolkit);
 
 }  // namespace cudaenv

@@ -1,4 +1,5 @@
 #include "discover/recognise.hpp"
+#include "install/sources.hpp"
 #include "machine/fit.hpp"
 #include "platform/files.hpp"
 #include "select/toolset_choice.hpp"
@@ -194,6 +195,12 @@ std::optional<Build> build_with_nvrtc(const Subject& subject, const Path& nvrtc,
     return build;
 }
 
+// The user's source may be where this very toolkit came from.
+Fix get_toolkit(const Subject& subject) {
+    const bool source_has_nvcc = has_nvcc(subject.knowledge, install_source(subject.context, ""), subject.cuda);
+    return by_running(fmt::format("cudaenv install {}{}", subject.cuda, source_has_nvcc ? "" : " --source nvidia"));
+}
+
 }  // namespace
 
 std::optional<Build> build_kernel(Subject& subject, const VerifyOptions& options, Report& report) {
@@ -201,13 +208,12 @@ std::optional<Build> build_kernel(Subject& subject, const VerifyOptions& options
     const Targets targets = choose_targets(subject);
     const auto nvrtc = subject.library("nvrtc");
     const auto nvcc = subject.activation.tool("nvcc");
-    const Fix get_toolkit = by_running(fmt::format("cudaenv install {}", subject.cuda));
     if (nvrtc_only) {
         report.skip(stage_name::host_compiler, "--nvrtc was given");
     } else if (nvcc && !has_headers(subject.layout)) {
         report.skip(stage_name::host_compiler, "no compiler can do without the headers");
         report.fail(stage_name::compile,
-                    {"this toolkit has an nvcc, but no CUDA headers such as cuda_runtime.h", {get_toolkit}});
+                    {"this toolkit has an nvcc, but no CUDA headers such as cuda_runtime.h", {get_toolkit(subject)}});
         return std::nullopt;
     } else if (nvcc) {
         subject.variables = variables_for_builds(subject.context, subject.activation);
@@ -236,12 +242,12 @@ std::optional<Build> build_kernel(Subject& subject, const VerifyOptions& options
         report.skip(stage_name::host_compiler, "this toolkit has no nvcc");
         if (nvrtc)
             report.warn(stage_name::compile,
-                        own_builds_fail("this toolkit has no nvcc; this check used NVRTC", {get_toolkit}));
+                        own_builds_fail("this toolkit has no nvcc; this check used NVRTC", {get_toolkit(subject)}));
     }
     if (nvrtc) return build_with_nvrtc(subject, *nvrtc, targets, report);
     report.fail(stage_name::compile, {nvrtc_only ? "this toolkit has no NVRTC"
                                                  : "this toolkit has neither nvcc nor NVRTC, so no kernel can be built",
-                                      {get_toolkit}});
+                                      {get_toolkit(subject)}});
     return std::nullopt;
 }
 

@@ -70,6 +70,13 @@ Value describe_gpu(const DriverApi& driver, int index) {
                           {"memory", static_cast<std::int64_t>(memory)}});
 }
 
+// It needs neither cuInit nor a GPU. A stub leaves it at zero.
+std::int64_t ceiling_of(const DriverApi& driver) {
+    int ceiling = 0;
+    driver.library[nvidia::cuDriverGetVersion](&ceiling);
+    return ceiling;
+}
+
 // The child's side of query_driver().
 Value describe_driver_task() {
     std::optional<DriverApi> driver;
@@ -79,8 +86,7 @@ Value describe_driver_task() {
         return Value::object({{"not_loaded", error.what()}});
     }
     const Path file = driver->library.file();
-    int ceiling = 0;
-    driver->library[nvidia::cuDriverGetVersion](&ceiling);  // needs neither cuInit nor a GPU
+    const std::int64_t ceiling = ceiling_of(*driver);
     const int code = driver->library[nvidia::cuInit](0);
     int count = 0;
     if (code == 0) driver->call(nvidia::cuDeviceGetCount, &count);
@@ -88,7 +94,7 @@ Value describe_driver_task() {
     for (int index = 0; index < count; ++index) gpus.add(describe_gpu(*driver, index));
     return Value::object({{"file", file.string()},
                           {"version", driver_version(file)},
-                          {"ceiling", std::int64_t{ceiling}},
+                          {"ceiling", ceiling},
                           {"code", std::int64_t{code}},
                           {"failure", code == 0 ? "" : driver->failure("cuInit", code)},
                           {"gpus", gpus}});
@@ -331,6 +337,7 @@ Value run_task(const Strings& task) {
     const auto is = [&](const char* name, std::size_t size) { return task.size() >= size && task[0] == name; };
     const auto gpu = [&] { return static_cast<int>(Version::leading(task[1])[0]); };
     if (is("driver", 1)) return describe_driver_task();
+    if (is("ceiling", 1)) return ceiling_of(DriverApi());
     if (is("locate", 2)) {
         Strings files;
         for (const auto& name : std::span(task).subspan(1)) files.push_back(Library(name).file().string());

@@ -4,6 +4,7 @@
 #include "discover/recognise.hpp"
 #include "machine/fit.hpp"
 #include "platform/files.hpp"
+#include "verify/compiling_project.hpp"
 #include "verify/subject.hpp"
 
 namespace cudaenv {
@@ -33,15 +34,16 @@ Activation check_toolkit(const Context& context, const Request& request, Report&
 }
 
 // The check runs as under `exec`, with the libraries on the loader's path. The user's own builds may not.
-void warn_of_differences(const Context& context, const Activation& as_asked, bool this_shell, Report& report) {
-    if (!as_asked.library_path) {
+void warn_of_differences(const Context& context, const Activation& as_asked, const VerifyOptions& options,
+                         Report& report) {
+    if (!as_asked.library_path && !options.is_for_project) {
         report.warnings.push_back(
             {"this check put the selected libraries on the loader's path; with library-path=off "
              "your programs may load others"});
     }
     for (const auto& problem : find_overwritten_files(context, as_asked.selection))
         report.warn(stage_name::toolkit, problem);
-    if (!this_shell) return;
+    if (!options.this_shell) return;
     const OwnFiles own = own_files(context, as_asked);
     for (const auto& problem : find_stale_cmake_caches(context, *as_asked.selection.toolkit, own, &as_asked))
         report.warn(stage_name::toolkit, problem);
@@ -106,6 +108,18 @@ void turn_warnings_into_failures(Report& report) {
     });
 }
 
+// A project that compiles nothing need not hear of compilers.
+void drop_what_no_build_meets(const Context& context, const Request& request, const VerifyOptions& options,
+                              Report& report) {
+    const auto is_about_builds = [](const Problem& warning) {
+        return warning.code == stage_name::host_compiler || warning.code == stage_name::compile;
+    };
+    if (std::ranges::none_of(report.warnings, is_about_builds)) return;
+    if (options.is_for_project ||
+        (request.origin == Origin::project && !project_compiles(context, request).value_or(true)))
+        std::erase_if(report.warnings, is_about_builds);
+}
+
 CompanionFiles cudnn_of(const Selection& selection, const Layout& layout) {
     if (const Companion* cudnn = selection.find(cudnn_name)) return find_cudnn_files(folders_of(*cudnn));
     return selection.request.choice.with.get(cudnn_name).none ? CompanionFiles()
@@ -167,13 +181,13 @@ Report verify(const Context& context, Request request, const VerifyOptions& opti
         report.skip(stage_name::libraries, "there is no toolkit to check");
         return report;
     }
-    warn_of_differences(context, as_asked, options.this_shell, report);
+    warn_of_differences(context, as_asked, options, report);
     request.choice.library_path = LibraryPath::on;
     Subject subject(context, activate(context, request));
     report.companions.emplace(cudnn_name, subject.cudnn.version());
     run_stages(subject, options, report);
     check_libraries(subject, report);  // they load whether or not a kernel could be built
-    if (options.strict) turn_warnings_into_failures(report);
+    options.strict ? turn_warnings_into_failures(report) : drop_what_no_build_meets(context, request, options, report);
     return report;
 }
 

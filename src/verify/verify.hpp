@@ -58,9 +58,10 @@ inline constexpr const char* libraries = "libraries";
 
 struct VerifyOptions {
     bool compile_only = false;
-    bool strict = false;      // what would fail or mislead the user's own builds fails the check
-    bool nvrtc_only = false;  // even where there is an nvcc
-    bool this_shell = false;  // the request is the standing one, so it should be in effect in this process
+    bool strict = false;          // what would fail or mislead the user's own builds fails the check
+    bool nvrtc_only = false;      // even where there is an nvcc
+    bool this_shell = false;      // the request is the standing one, so it should be in effect in this process
+    bool is_for_project = false;  // `sync` asks, and sets `strict` exactly when the project compiles
 };
 
 // Every stage is in the report, in order. A request that cannot be met is a failed first stage, not an error.
@@ -98,6 +99,7 @@ Problems find_stale_cmake_caches(const Context& context, const Toolkit& toolkit,
 // ARGUMENT...`.
 //
 //   driver                                  the driver and its GPUs
+//   ceiling                                 the newest CUDA that it supports, as a number such as 12040
 //   locate LIBRARY...                       the files that the loader chooses for these names, one after the other
 //   cudnn LIBRARY                           the same, with cuDNN's version and the CUDA that it was built for
 //   number LIBRARY FUNCTION                 what a function with no parameters returns

@@ -1,6 +1,7 @@
 #include "workflows/environment_project.hpp"
 
 #include "platform/files.hpp"
+#include "store/noted_folders.hpp"
 #include "workflows/pin.hpp"
 #include "workflows/project_pin.hpp"
 
@@ -104,7 +105,9 @@ void pin_environment(const Context& context, const ProjectDecision& decided, con
         return;
     }
     const bool has_projects_pin = request.file != file && is_within(prefix, real_path(request.project()));
-    if ((has_projects_pin && !is_present(file)) || pinned_choice(context, file) == request.choice) return;
+    if (has_projects_pin && !is_present(file)) return;
+    note_folder(context.store(), Noted::pinned, prefix);
+    if (pinned_choice(context, file) == request.choice) return;
     write_pin(context, file, request.choice);
     reporter.say(fmt::format("Wrote {}; it holds for that environment in every folder that has no pin", file));
 }

@@ -3,47 +3,30 @@
 #include "install/patching.hpp"
 #include "install/ways_round.hpp"
 #include "select/request.hpp"
+#include "workflows/plan_table.hpp"
 
 namespace cudaenv {
 namespace {
 
-void refuse_what_source_cannot_do(InstallSource source, const InstallOptions& options) {
-    const bool is_conda = source == InstallSource::conda;
-    for (const auto& [flag, clashes] : {std::pair("--component", is_conda && !options.components.empty()),
-                                        {"--locked", source != InstallSource::nvidia && options.locked},
-                                        {"--download-only", is_conda && options.mirror},
-                                        {"--platform", is_conda && !options.platform.empty()}}) {
-        if (clashes)
-            throw clash_of_options(flag,
-                                   (options.source.empty() ? "CUDAENV_SOURCE=" : "--source ") + source_name(source));
+void refuse_what_source_cannot_do(const InstallRequest& request, const InstallOptions& options) {
+    const bool is_conda = request.source == InstallSource::conda;
+    const std::string source = (options.source.empty() ? "CUDAENV_SOURCE=" : "--source ") + source_name(request.source);
+    for (const auto& [flag, clashes] : {std::pair("--component", !options.components.empty()),
+                                        {"--download-only", options.mirror.has_value()},
+                                        {"--platform", !options.platform.empty()}}) {
+        if (is_conda && clashes) throw clash_of_options(flag, source);
     }
+    if (options.locked && request.source != InstallSource::nvidia && request.lock && !request.lock->files.empty())
+        throw usage_error(fmt::format("--locked does not go with {}, since this lock lists NVIDIA's files", source),
+                          "leave out --locked to get the same releases, or add --source nvidia");
 }
 
-void show_plan(const Context& context, const InstallPlan& plan, const Reporter& reporter) {
+void show_plan(const Context& context, const InstallPlan& plan, bool dry_run, const Reporter& reporter) {
     if (!plan.installer.empty()) return reporter.say(fmt::format("{} will be unpacked; it is not run", plan.installer));
-    std::vector<Strings> rows;
-    std::uint64_t remaining = 0;
-    bool all_known = true;
-    for (const auto& [title, package] : plan.packages()) {
-        for (const auto& [component, download] : package.parts) {
-            const std::uint64_t size = download.likely_size();
-            rows.push_back({fmt::format("{} {}", title, package.version),
-                            size == 0 ? "size not known" : human_size(size), address_of(context, download)});
-            remaining += size - std::min(size, cached_bytes(context, download));
-            all_known = all_known && size != 0;
-        }
-    }
-    for (const auto& package : plan.conda.packages()) {
-        rows.push_back({fmt::format("{} {}", package.name, package.version),
-                        package.download_size == 0 ? "cached" : human_size(package.download_size)});
-        remaining += package.download_size;
-    }
-    for (const auto& patch : plan.patches)
-        rows.push_back({patch.title(), "size not known", address_of(context, download_of(patch))});
-    if (all_known && plan.patches.empty())
-        rows.push_back({plan.conda.manager.empty() ? "To download" : "To download, with " + name_of(plan.conda.manager),
-                        human_size(remaining)});
-    reporter.show_table(rows);
+    const auto files = rows_by_file(context, plan);
+    if (dry_run || reporter.is_verbose) return reporter.show_table(files);
+    reporter.show_table(rows_by_piece(context, plan));
+    for (const auto& row : files) reporter.detail(join(row, "  "));
 }
 
 Strings unverified_files(const InstallPlan& plan) {
@@ -67,7 +50,7 @@ bool show_install(const Context& context, const InstallPlan& plan, const Install
         return false;
     }
     if (!plan.compiler_refusal.empty()) reporter.say(plan.compiler_refusal);
-    show_plan(context, plan, reporter);
+    show_plan(context, plan, options.dry_run, reporter);
     if (!plan.source_lacks.empty()) reporter.say(plan.source_lacks);
     reporter.warn_of_each(plan.warnings);
     if (!options.is_for_elsewhere()) check_free_space(context, plan, reporter);
@@ -135,12 +118,11 @@ std::optional<LockFile> lock_for(const Request& request, bool required) {
 
 InstallRequest with_options(const Context& context, InstallRequest request, const InstallOptions& options) {
     if (request.installer.empty()) request.source = install_source(context, options.source);
-    refuse_what_source_cannot_do(request.source, options);
+    refuse_what_source_cannot_do(request, options);
     if (options.is_for_elsewhere() && options.installs()) {
         throw usage_error("another platform's files cannot be installed here",
                           "give --platform together with --download-only DIR or --dry-run");
     }
-    if (request.source == InstallSource::conda) request.lock.reset();
     request.options = options;
     return request;
 }

@@ -2,6 +2,7 @@
 
 #include "install/lock.hpp"
 #include "platform/files.hpp"
+#include "store/noted_folders.hpp"
 
 namespace cudaenv {
 namespace {
@@ -35,16 +36,17 @@ bool remove_pin(const Path& file) {
     return was_there;
 }
 
-std::pair<Path, LockFile> write_lock(const Context& context, const std::string& profile, bool update,
-                                     const Reporter& reporter) {
+std::pair<Path, LockFile> write_lock(const Context& context, InstallSource source, const std::string& profile,
+                                     bool update, const Reporter& reporter) {
     const auto request = find_project_request(context);
     if (!request) throw Error("there is no .cuda-version here or above", {by_running("cudaenv local VERSION")});
     const Path file = request->file.parent_path() / lock_file_name;
     // --update replaces a damaged lock, but must not lose what a later format says.
     const bool starts_afresh = update && !(is_file(file) && is_newer_lock(read_file(file).value_or("")));
     const LockFile earlier = starts_afresh ? LockFile() : read_lock_beside(request->file).value_or(LockFile());
-    const LockFile locked = make_lock(context, {request->choice, earlier, profile, update}, reporter);
+    const LockFile locked = make_lock(context, {request->choice, earlier, profile, update, source}, reporter);
     replace_project_file(file, format_lock_file(locked));
+    note_folder(context.store(), Noted::pinned, request->project());
     return {file, locked};
 }
 

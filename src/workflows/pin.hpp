@@ -1,6 +1,7 @@
 // The one place that writes a project's .cuda-version and its lock.
 #pragma once
 
+#include "install/sources.hpp"
 #include "select/request.hpp"
 #include "util/reporter.hpp"
 
@@ -14,8 +15,8 @@ void write_pin(const Context& context, const Path& file, const Choice& choice);
 bool remove_pin(const Path& file);
 
 // Locks the nearest pin, and returns the lock's path with what it says. `profile` may be empty.
-std::pair<Path, LockFile> write_lock(const Context& context, const std::string& profile, bool update,
-                                     const Reporter& reporter);
+std::pair<Path, LockFile> write_lock(const Context& context, InstallSource source, const std::string& profile,
+                                     bool update, const Reporter& reporter);
 
 // A warning, when something that ranks higher than `origin` decides here all the same.
 Problems outranking_choice(const Context& context, Origin origin);

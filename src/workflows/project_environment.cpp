@@ -119,6 +119,12 @@ void show_steps(const ProjectPlan& plan, const Reporter& reporter) {
     reporter.show_table(rows);
 }
 
+void sum_up_steps(const ProjectPlan& plan, const Reporter& reporter) {
+    Strings titles;
+    for (const auto& step : own_steps(plan)) add_once(titles, step.title);
+    if (!titles.empty()) reporter.say("Steps: " + join(titles, "; "));
+}
+
 void write_stand_ins(const ProjectPlan& plan) {
     if (!plan.files.empty()) make_private_folder(plan.work_folder);
     for (const auto& [path, text] : plan.files) {
@@ -128,15 +134,16 @@ void write_stand_ins(const ProjectPlan& plan) {
 }
 
 EnvironmentReport make_environment(const Context& context, const ProjectDecision& decided, const Request& request,
-                                   ProjectPlan& plan, bool for_another_machine, const Reporter& reporter) {
+                                   ProjectPlan& plan, bool for_another_machine, SyncLog& log,
+                                   const Reporter& reporter) {
     constexpr std::chrono::minutes patient_limit{10};
-    make_private_folder(plan.work_folder);
-    StepRunner runner(context, decided.project.folder, plan.work_folder, reporter);
+    StepRunner runner(context, decided.project.folder, log, reporter);
     const auto getting_uv = std::ranges::find(plan.steps, Step::Makes::uv, &Step::makes);
     const bool got_uv = getting_uv != plan.steps.end();
     if (got_uv) runner.run(*getting_uv, plan.selection, "[1/1]");
     if (got_uv || !plan.asked_index) {
         const Strings told = plan.notes;
+        const auto status = reporter.start_status("Asking your index");
         plan = steps_for(context, decided, patient_limit);
         for (const auto& note : plan.notes) {
             if (!holds(told, note)) reporter.say("note: " + note);
@@ -149,7 +156,7 @@ EnvironmentReport make_environment(const Context& context, const ProjectDecision
     EnvironmentState& state = *plan.environment;
     FrameworkOptions options{.environment = state.folder,
                              .compile_only = for_another_machine,
-                             .explain = [&](std::string_view log) { return causes_in(context, log); },
+                             .explain = [&](std::string_view output) { return causes_in(context, output); },
                              .why_compile_only = "the plan is for another machine",
                              .frameworks = Strings(),
                              .imports = imports_to_try(decided.project, plan.local_packages, state.folder)};
@@ -164,6 +171,7 @@ EnvironmentReport make_environment(const Context& context, const ProjectDecision
     for (const auto& imported : options.imports) statements.push_back(imported.statement);
     const std::string imports_mark = quick_hash(join(statements, "\n"));
     if (state.record.working_imports == imports_mark) options.imports.clear();
+    const auto status = reporter.start_status("Checking the environment");
     report.verify = verify_frameworks(context, request, options);
     state.record.working_imports = report.verify.result() == Report::Result::failed ? "" : imports_mark;
     state.save();

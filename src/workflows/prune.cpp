@@ -7,20 +7,10 @@
 #include "store/view.hpp"
 
 namespace cudaenv {
-namespace {
-
-// A view is links, except on Windows, where it may be copies.
-std::uint64_t size_of(const Paths& paths) {
-    std::uint64_t bytes = 0;
-    for (const auto& path : paths) bytes += is_folder(path) ? tree_size(path) : stamp_of(path).size;
-    return bytes;
-}
-
-}  // namespace
 
 std::uint64_t clean_sync_builds(const Store& store) {
     const Paths builds = find_paths(store.sync_cache(), name_of(store.sync_builds("*")));
-    const std::uint64_t bytes = size_of(builds);
+    const std::uint64_t bytes = disk_use(builds).own;
     for (const auto& folder : builds) remove_tree(folder);
     return bytes;
 }
@@ -32,7 +22,10 @@ PruneReport prune_store(Context& context, bool dry_run) {
     const Paths views = unused_views(context);
     const Paths memos = unused_memos(context, views);
     const auto [downloads, in_use] = clean_download_cache(context.store(), dry_run);
-    PruneReport report{views, size_of(memos), downloads, in_use, size_of(views) + size_of(memos) + downloads};
+    // A view is links, except on Windows, where it may be copies.
+    const std::uint64_t of_views = disk_use(own_files_of_views(views)).own;
+    const std::uint64_t of_memos = disk_use(memos).own;
+    PruneReport report{views, of_memos, downloads, in_use, of_views + of_memos + downloads, find_unused(context)};
     if (dry_run) return report;
     remove_views(context.store(), views);
     for (const auto& memo : memos) remove_tree(memo);

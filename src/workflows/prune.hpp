@@ -1,6 +1,6 @@
 #pragma once
 
-#include "select/context.hpp"
+#include "workflows/usage.hpp"
 
 namespace cudaenv {
 
@@ -10,6 +10,7 @@ struct PruneReport {
     std::uint64_t download_bytes = 0;
     std::uint64_t kept_bytes = 0;  // of running downloads
     std::uint64_t freed_bytes = 0;
+    std::vector<Unused> unused;  // only named, since a project may not be known
 };
 
 // Deletes the views, caches and downloads that nothing refers to.

@@ -1,10 +1,14 @@
 #include "workflows/setup.hpp"
 
+#include "discover/conda_places.hpp"
+#include "plan/own_environment.hpp"
 #include "platform/files.hpp"
+#include "python/link.hpp"
 #include "select/activation.hpp"
 #include "select/desktop.hpp"
 #include "shell/startup_block.hpp"
 #include "shell/startup_file.hpp"
+#include "store/noted_folders.hpp"
 #include "store/shims.hpp"
 #include "store/staging.hpp"
 
@@ -31,7 +35,33 @@ bool edit_startup_file(const Store& store, const Path& file,
     return true;
 }
 
+// A link that an older cudaenv made was never noted, so the usual places count too.
+Paths environments_that_may_be_linked(const Context& context) {
+    Paths prefixes = noted_folders(context.store(), Noted::linked);
+    Paths projects = noted_folders(context.store(), Noted::pinned);
+    if (const auto here = context.surroundings().folder) projects.push_back(*here);
+    for (const auto& project : projects) append(prefixes, {project, project / environment_name});
+    for (const auto& one : conda_environments(context.surroundings(), context.knowledge()))
+        prefixes.push_back(one.prefix);
+    if (const Path active = active_prefix(context.variables()); !active.empty()) prefixes.push_back(active);
+    return prefixes;
+}
+
 }  // namespace
+
+void undo_links(const Context& context, const Reporter& reporter) {
+    for (const auto& prefix : environments_that_may_be_linked(context)) {
+        try {
+            const Environment environment = environment_at(prefix);
+            if (!is_linked_to(environment, context.store().root) || !unlink_environment(environment)) continue;
+            forget_folder(context.store(), Noted::linked, prefix);
+            reporter.say("Removed cudaenv from the Python in " + context.surroundings().shorten(environment.prefix));
+        } catch (const Error& error) {
+            throw_if_interrupted();
+            reporter.warn(error.problem().led_by(fmt::format("the Python in {} stays as it is", prefix)));
+        }
+    }
+}
 
 void set_up_shell(Context& context, const Shell& shell, const Reporter& reporter) {
     if (on_windows) {

@@ -11,5 +11,7 @@ namespace cudaenv {
 void set_up_shell(Context& context, const Shell& shell, const Reporter& reporter);
 // False when there was nothing to undo.
 bool undo_setup(const Context& context, const Strings& shells, const Reporter& reporter);
+// Takes out the links to this store in each Python environment that can be found.
+void undo_links(const Context& context, const Reporter& reporter);
 
 }  // namespace cudaenv

@@ -64,26 +64,19 @@ Strings telling_lines(const std::string& output) {
 
 }  // namespace
 
-StepRunner::StepRunner(const Context& context, Path project, const Path& work_folder, const Reporter& reporter)
-    : context_(context),
-      project_(std::move(project)),
-      reporter_(reporter),
-      log_(File::open_to_append(work_folder / "sync.log")),
-      lock_(File::open_to_append(work_folder / "sync.lock")) {
-    if (!lock_.try_lock())
+StepRunner::StepRunner(const Context& context, Path project, SyncLog& log, const Reporter& reporter)
+    : context_(context), project_(std::move(project)), reporter_(reporter), log_(log) {
+    if (!log_.claim_project())
         throw Error(fmt::format("another `cudaenv sync` is at work in {}", project_),
                     {by_hand("wait for it, and run this command again")});
 }
 
 void StepRunner::run(const Step& step, const Strings& selection, const std::string& progress) {
     constexpr std::chrono::hours longest_step{48};
-    if (!std::exchange(has_run_, true)) {
-        log_.clear();
-        reporter_.say("The full log is in " + context_.surroundings().shorten(log_.path()));
-    }
-    reporter_.say(fmt::format("{} {}", progress, step.title));
+    log_.start();
+    const Reporter::Status status = reporter_.start_status(fmt::format("{} {}", progress, step.title));
     const Strings words = command_of(step, selection);
-    log_.write(without_secrets(fmt::format("$ {}\n", as_typed(words))));
+    reporter_.detail("$ " + as_typed(words));
     const Variables variables = variables_for_steps(context_);
     const Path named = Path(words.front()).has_parent_path() && Path(words.front()).is_relative()
                            ? project_ / words.front()
@@ -93,17 +86,9 @@ void StepRunner::run(const Step& step, const Strings& selection, const std::stri
     if (!program)
         throw Error(fmt::format("there is no program named {}", words.front()),
                     {by_hand("install it, and run this command again")});
-    // Only whole lines, since a part of an address may not be recognised as a secret.
-    std::string unwritten;
-    const auto keep = [&](std::string_view piece) {
-        unwritten += piece;
-        const std::size_t end = unwritten.find_last_of("\r\n") + 1;
-        log_.write(without_secrets(std::string_view(unwritten).substr(0, end)));
-        unwritten.erase(0, end);
-    };
     const Finished finished =
-        run_captured({*program, {words.begin() + 1, words.end()}, variables}, longest_step, project_, keep);
-    keep("\n");
+        run_captured({*program, {words.begin() + 1, words.end()}, variables}, longest_step, project_, status);
+    status("\n");
     if (!finished.succeeded()) throw failure(step, finished);
 }
 
@@ -121,7 +106,6 @@ Error StepRunner::failure(const Step& step, const Finished& finished) const {
         problem.labelled_facts.emplace_back("likely cause", causes.front().cause);
         problem.fixes = causes.front().fixes;
     }
-    problem.labelled_facts.emplace_back("full log", log_.path().string());
     if (causes.empty())
         problem.fixes.push_back(by_hand("deal with that, and run this command again; it goes on from this step"));
     return {problem, exit_status::failed};

@@ -2,15 +2,15 @@
 
 #include "plan/project_plan.hpp"
 #include "platform/files.hpp"
-#include "util/reporter.hpp"
+#include "workflows/sync_log.hpp"
 
 namespace cudaenv {
 
-// Runs steps exactly as they are printed, with a line of progress for each, and all their output in a log.
+// Runs steps exactly as they are printed, with their progress in place, and all their output in the log.
 class StepRunner {
 public:
     // Throws when another `sync` is at work on the project.
-    StepRunner(const Context& context, Path project, const Path& work_folder, const Reporter& reporter);
+    StepRunner(const Context& context, Path project, SyncLog& log, const Reporter& reporter);
 
     // Throws with what `explain` makes of the output.
     void run(const Step& step, const Strings& selection, const std::string& progress);
@@ -21,9 +21,7 @@ private:
     const Context& context_;
     Path project_;
     const Reporter& reporter_;
-    File log_;
-    File lock_;
-    bool has_run_ = false;
+    SyncLog& log_;
 };
 
 // The likeliest causes of a failure, by its output.

@@ -4,6 +4,7 @@
 #include "machine/serving_cudnn.hpp"
 #include "platform/files.hpp"
 #include "select/toolset_choice.hpp"
+#include "store/noted_folders.hpp"
 #include "workflows/cuda_at_hand.hpp"
 #include "workflows/environment_project.hpp"
 #include "workflows/pin.hpp"
@@ -66,7 +67,8 @@ void write_new_pin(const Context& context, const Request& request, const Reporte
     if (earlier == request.choice) return;
     const Path above = pinned_folder_of(real_path(request.project()).parent_path());
     write_pin(context, request.file, request.choice);
-    reporter.say(fmt::format("Wrote {}; commit it, so that others get the same", request.file));
+    reporter.say(
+        fmt::format("Wrote {}; commit it, so that others get the same", context.surroundings().shorten(request.file)));
     if (!above.empty() && !earlier)
         reporter.say(fmt::format("  in this folder, it takes the place of {}", above / pin_file_name));
     if (is_present(request.project() / lock_file_name) && !lock_for(request, false))
@@ -156,13 +158,14 @@ std::optional<InstallPlan> plan_toolkit_for(const Context& context, const Projec
 class Synchroniser {
 public:
     Synchroniser(Context& context, const ProjectDecision& decided, const SyncPlan& plan, const SyncOptions& options,
-                 const Reporter& reporter)
-        : context_(context), decided_(decided), plan_(plan), options_(options), reporter_(reporter) {}
+                 SyncLog& log, const Reporter& reporter)
+        : context_(context), decided_(decided), plan_(plan), options_(options), log_(log), reporter_(reporter) {}
 
     SyncReport run() {
         report_.steps = plan_.steps;
         if (plan_.install) report_.install = InstallReport{*plan_.install};
         report_.status = catch_errors([&] { return work(); }, reporter_.fail);
+        if (report_.verify) keep_in_log(*report_.verify);
         return report_;
     }
 
@@ -177,22 +180,37 @@ private:
         if (makes && steps.obstacle && !options_.dry_run)
             throw Error(*steps.obstacle, exit_status::failed).within("nothing has been changed");
         const bool installs = plan_.install && show_install(context_, *plan_.install, options_, reporter_);
-        if (options_.dry_run || (makes && is_asked)) show_steps(steps, reporter_);
+        if (options_.dry_run || (makes && is_asked))
+            (options_.dry_run || reporter_.is_verbose ? show_steps : sum_up_steps)(steps, reporter_);
         if (options_.dry_run) return exit_status::done;
         ask_once(installs, makes && is_asked && !only_links);
-        if (installs) report_.install->toolkit = install_as_shown(context_, *plan_.install, options_, reporter_);
+        if (installs) {
+            log_.start();
+            report_.install->toolkit = install_as_shown(context_, *plan_.install, options_, reporter_);
+        }
         if (!options_.installs()) return exit_status::done;
         const Request request = settle_pin(context_, decided_, plan_.request, reporter_);
-        if (is_present(request.file)) report_.pin = request.file;
+        if (is_present(request.file)) {
+            report_.pin = request.file;
+            note_folder(context_.store(), Noted::pinned, request.project());
+        }
         if (!verify_toolkit(request, makes)) return exit_status::failed;
         if (!makes) return leave_steps_to_user();
         report_.verify.reset();
         report_.environment =
-            make_environment(context_, decided_, request, report_.steps, options_.for_another_machine, reporter_);
+            make_environment(context_, decided_, request, report_.steps, options_.for_another_machine, log_, reporter_);
         report_.verify = report_.environment->verify;
         const bool has_failed = report_.verify->result() == Report::Result::failed;
         if (!has_failed || has_users_steps()) list_what_is_left(has_failed);
         return has_failed ? exit_status::failed : exit_status::done;
+    }
+
+    void keep_in_log(const Report& verified) {
+        for (const auto& stage : verified.stages) {
+            reporter_.detail(fmt::format("{:9}{:15}{}", to_text(stage.status), stage.name, stage.detail));
+            for (const auto& line : stage.log) reporter_.detail("  | " + line);
+        }
+        if (verified.result() == Report::Result::failed) log_.start();
     }
 
     void list_what_is_left(bool has_failed) {
@@ -225,8 +243,10 @@ private:
                       !plan_.steps.environment->record.working_imports.empty()))
             return true;
         if (plan_.install) {
+            const auto status = reporter_.start_status("Checking the toolkit");
             report_.verify =
-                verify(context_, request, {.compile_only = options_.for_another_machine, .strict = compiles});
+                verify(context_, request,
+                       {.compile_only = options_.for_another_machine, .strict = compiles, .is_for_project = true});
             return report_.verify->result() != Report::Result::failed;
         }
         if (decided_.question.driver.state != Driver::State::ready) reporter_.warn(decided_.question.driver.problem);
@@ -245,6 +265,7 @@ private:
     const ProjectDecision& decided_;
     const SyncPlan& plan_;
     const SyncOptions& options_;
+    SyncLog& log_;
     const Reporter& reporter_;
     SyncReport report_;
 };
@@ -270,14 +291,15 @@ SyncPlan plan_sync(const Context& context, const ProjectDecision& decided, const
                 missing_visual_studio(context, first_known({choice.toolkit.version, decision.cuda}), choice))
             reporter.warn(decision.compiles ? missing->led_by("this project compiles CUDA code") : *missing);
     }
+    const auto status = reporter.start_status("Planning");
     plan.install = plan_toolkit_for(context, decided, plan.request, options, reporter);
     plan.steps = steps_for(context, decided);
     return plan;
 }
 
 SyncReport carry_out_sync(Context& context, const ProjectDecision& decided, const SyncPlan& plan,
-                          const SyncOptions& options, const Reporter& reporter) {
-    return Synchroniser(context, decided, plan, options, reporter).run();
+                          const SyncOptions& options, SyncLog& log, const Reporter& reporter) {
+    return Synchroniser(context, decided, plan, options, log, reporter).run();
 }
 
 }  // namespace cudaenv

@@ -29,8 +29,9 @@ struct SyncReport {
     Steps next;                    // what is left for the user
     int status = exit_status::done;
 };
-// Asks once, installs, writes the pin, makes the environment and verifies. A failure goes to the reporter.
+// Asks once, installs, writes the pin, makes the environment and verifies. A failure goes to the reporter,
+// which must be one that records in `log`.
 SyncReport carry_out_sync(Context& context, const ProjectDecision& decided, const SyncPlan& plan,
-                          const SyncOptions& options, const Reporter& reporter);
+                          const SyncOptions& options, SyncLog& log, const Reporter& reporter);
 
 }  // namespace cudaenv

@@ -66,7 +66,8 @@ variables = ["ZEBRA_ROOT", "ZEBRA_HEADERS=include"]
     CHECK_FALSE(is_file(select("12.4\nzebra=none\n").locations.root / "include/zebra.h"));
     CHECK(contains(error_from([&] { select("12.4\nzebra=3.2\n"); }), "Zebra 3.2 for CUDA 12.4 is not registered"));
 
-    for (const char* cuda : {"11", "12"}) remove_companion(context, {.name = "zebra", .cuda = version(cuda)});
+    for (const char* cuda : {"11", "12"})
+        remove_companion(context, companion_to_remove(context.catalog(), {.name = "zebra", .cuda = version(cuda)}));
     CHECK_FALSE(is_present(tree));
 }
 

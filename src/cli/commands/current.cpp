@@ -1,3 +1,4 @@
+#include "cli/ceiling_note.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/applied.hpp"
@@ -107,6 +108,7 @@ int current(Context& context, const Arguments& arguments) {
     if (arguments.has("--short")) return print_short(Context(context.surroundings(), LongCopy::refused));
     const Activation activation = activate(context, read_request(context, arguments));
     arguments.has("--json") ? print_json(json_of_current(context, activation)) : print_for_people(context, activation);
+    if (!arguments.has("--json")) explain_ceiling_once(context, activation.selection, "current");
     return exit_status::done;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/finding.hpp"
 #include "cli/installing.hpp"
 #include "cli/output.hpp"
+#include "store/noted_folders.hpp"
 #include "workflows/pin.hpp"
 
 namespace cudaenv {
@@ -25,6 +26,8 @@ int install(Context& context, const Arguments& arguments) {
         return exit_status::done;
     }
     const InstallOptions options = read_install_options(context, arguments);
+    if (request.origin == Origin::project && options.installs())
+        note_folder(context.store(), Noted::pinned, request.project());
     return run_install(context, arguments,
                        {.choice = request.choice,
                         .lock = lock_for(request, options.locked),
@@ -34,8 +37,8 @@ int install(Context& context, const Arguments& arguments) {
 }
 
 int lock(Context& context, const Arguments& arguments) {
-    const auto [file, locked] =
-        write_lock(context, arguments.get("--profile"), arguments.has("--update"), terminal_reporter());
+    const auto [file, locked] = write_lock(context, install_source(context, arguments.get("--source")),
+                                           arguments.get("--profile"), arguments.has("--update"), terminal_reporter());
     std::string releases = "CUDA " + locked.toolkit.text();
     for (const auto& [name, version] : locked.companions) releases += fmt::format(" with {} {}", name, version);
     tell(fmt::format("Locked {} in {}", releases, context.surroundings().shorten(file)));
@@ -56,7 +59,9 @@ std::vector<Command> install_commands() {
              Group::toolkits,
              "write the project's exact releases and checksums to .cuda-version.lock",
              "cudaenv lock",
-             {profile_option(), {"--update", "", "start afresh, with the newest releases that the pin allows"}},
+             {source_option(),
+              profile_option(),
+              {"--update", "", "start afresh, with the newest releases that the pin allows"}},
              lock}};
 }
 

@@ -1,11 +1,13 @@
 // The `library` commands, and the `cudnn` ones, which are the same for that one library.
 #include "cli/installing.hpp"
 #include "cli/output.hpp"
+#include "cli/removing.hpp"
 #include "companions/loading.hpp"
 #include "companions/manage.hpp"
 #include "core/applied.hpp"
 #include "discover/companion_files.hpp"
 #include "platform/files.hpp"
+#include "workflows/removal.hpp"
 
 namespace cudaenv {
 namespace {
@@ -110,9 +112,12 @@ int install_library(Context& context, const Arguments& arguments, Companion want
 
 int remove_library(Context& context, const Arguments& arguments, Companion wanted) {
     wanted.cuda = read_version(arguments, "--cuda");
-    const auto [build, freed] = remove_companion(context, wanted);
+    const Companion build = companion_to_remove(context.catalog(), wanted);
+    confirm_removal(context, build, reporter_for_removal(arguments));
+    const auto freed = remove_companion(context, build);
     if (freed) {
-        print_line(fmt::format("removed {}, and freed {}", build.title(), human_size(*freed)));
+        print_line(fmt::format("removed {}, and freed {}", build.title(), human_size(freed->own)));
+        tell_of_shared_bytes(context, freed->shared);
     } else if (is_present(build.root)) {
         print_line(
             fmt::format("forgot {}; its files stay in {}", build.title(), context.surroundings().shorten(build.root)));
@@ -186,7 +191,9 @@ std::vector<Command> library_commands() {
          Group::libraries,
          "forget a cuDNN, and delete its files if cudaenv unpacked them",
          "cudaenv cudnn remove 7.6.5 --cuda 10.0",
-         {{.name = "VERSION", .help = "such as 7.6.5", .offer = Offer::cudnn, .required = true}, which_build},
+         {{.name = "VERSION", .help = "such as 7.6.5", .offer = Offer::cudnn, .required = true},
+          which_build,
+          yes_option()},
          [](Context& context, const Arguments& typed) {
              return remove_library(context, typed, {cudnn_name, read_version(typed, "VERSION")});
          }},
@@ -210,7 +217,8 @@ std::vector<Command> library_commands() {
          "forget a library, and delete its files if cudaenv unpacked them",
          "cudaenv library remove nccl=2.22",
          {{.name = "LIBRARY", .help = "NAME or NAME=VERSION", .offer = Offer::companions, .required = true},
-          which_build},
+          which_build,
+          yes_option()},
          [](Context& context, const Arguments& typed) {
              return remove_library(context, typed, read_library(context, typed.get("LIBRARY")));
          }}};

@@ -5,6 +5,7 @@
 #include "plan/own_environment.hpp"
 #include "platform/files.hpp"
 #include "platform/messages.hpp"
+#include "store/noted_folders.hpp"
 #include "store/shims.hpp"
 
 namespace cudaenv {
@@ -33,6 +34,7 @@ int link(Context& context, const Arguments& arguments) {
     if (arguments.has("--undo")) {
         tell(fmt::format("The Python in {} {}", place,
                          unlink_environment(environment) ? "no longer follows cudaenv" : "was not linked"));
+        forget_folder(context.store(), Noted::linked, environment.prefix);
         if (const Path pin = environment.prefix / pin_file_name; is_present(pin))
             tell(fmt::format("While it is active, {} still decides; delete that file to end this", pin));
         return exit_status::done;
@@ -41,6 +43,7 @@ int link(Context& context, const Arguments& arguments) {
     const Path program = on_windows ? context.surroundings().program : installed_shim_program(context.surroundings());
     tell(fmt::format("The Python in {} now applies the selection whenever it starts, through {}", place,
                      link_environment(environment, program, context.store().root)));
+    note_folder(context.store(), Noted::linked, environment.prefix);
     return exit_status::done;
 }
 

@@ -1,11 +1,12 @@
-#include "cli/command.hpp"
+#include "cli/installing.hpp"
 #include "cli/output.hpp"
 #include "core/applied.hpp"
 #include "core/selection.hpp"
 #include "discover/layout.hpp"
-#include "install/nvidia_source.hpp"
+#include "install/remote.hpp"
 #include "machine/fit.hpp"
 #include "platform/files.hpp"
+#include "workflows/usage.hpp"
 
 namespace cudaenv {
 namespace {
@@ -19,7 +20,17 @@ Selection selection_if_any(const Context& context) {
     }
 }
 
+std::string with_users(const Context& context, Strings notes, const std::vector<Usage::User>& users) {
+    Strings names;
+    for (const auto& user : users) {
+        if (user.request.origin != Origin::shell) names.push_back(name_of_user(context, user.request));
+    }
+    if (!names.empty()) notes.push_back("used by " + join(names, ", "));
+    return join(notes, "; ");
+}
+
 void print_registered(const Context& context) {
+    const Usage usage(context);
     const Selection selected = selection_if_any(context);
     Catalog catalog = context.catalog();
     std::ranges::stable_sort(catalog.toolkits, {}, &Toolkit::version);
@@ -31,15 +42,21 @@ void print_registered(const Context& context) {
         rows.push_back({(is_selected ? "* CUDA " : "  CUDA ") + toolkit.name,
                         human_size(bytes_of(read_layout(toolkit.root, context.knowledge()).value_or(Layout()),
                                             context.knowledge())),
-                        context.surroundings().shorten(toolkit.root), join(toolkit_notes(context, toolkit), "; ")});
+                        context.surroundings().shorten(toolkit.root),
+                        with_users(context, toolkit_notes(context, toolkit), usage.users_of(toolkit))});
         if (!toolkit.name.starts_with(toolkit.version.text()))
             rows.back().front() += fmt::format(" ({})", toolkit.version);
     }
     for (const auto& build : catalog.companions) {
         const Companion chosen = selected.companions.get(build.name);
-        rows.push_back({(chosen.is_same_build(build) && chosen.root == build.root ? "* " : "  ") + build.title(),
-                        build.is_isolated() ? human_size(tree_size(build.root)) : "",
-                        context.surroundings().shorten(build.root), build.from_site ? "from the site" : ""});
+        rows.push_back(
+            {(chosen.is_same_build(build) && chosen.root == build.root ? "* " : "  ") + build.title(),
+             build.is_isolated() ? human_size(tree_size(build.root)) : "", context.surroundings().shorten(build.root),
+             with_users(context, build.from_site ? Strings{"from the site"} : Strings(), usage.users_of(build))});
+    }
+    for (const auto& gcc : stored_compilers(context.store())) {
+        rows.push_back({fmt::format("  GCC {}", gcc.version), human_size(tree_size(gcc.folder)),
+                        context.surroundings().shorten(gcc.folder), with_users(context, {}, usage.users_of(gcc))});
     }
     print_table(rows);
     if (rows.empty()) tell("Nothing is registered. `cudaenv scan` finds what is installed.");
@@ -65,13 +82,11 @@ std::string why_it_cannot_run(const Knowledge& knowledge, const Driver& driver, 
     return "";
 }
 
-void print_remote(const Context& context, bool as_json) {
-    NvidiaSource source(context);
-    const std::string platform = nvidia_platform({});
-    const std::array products{std::tuple("toolkits", true, source.toolkit_releases(platform)),
-                              std::tuple("cudnn", false, source.cudnn_releases(platform))};
-    if (!source.listing_problem().empty())
-        warn(source.listing_problem(), {}, {"this is the list that is built in, so newer releases are missing"});
+void print_remote(const Context& context, InstallSource source, bool as_json) {
+    const RemoteReleases remote = releases_in(context, source);
+    const std::array products{std::tuple("toolkits", true, remote.toolkits), std::tuple("cudnn", false, remote.cudnn)};
+    if (!remote.why_built_in.empty())
+        warn(remote.why_built_in, {}, {"this is the list that is built in, so newer releases are missing"});
     const Driver driver = query_driver(context, without_plan(context.variables()));
     Value document = Value::object();
     std::vector<Strings> rows;
@@ -81,23 +96,30 @@ void print_remote(const Context& context, bool as_json) {
             const bool installed = is_installed(context.catalog(), is_toolkit, release);
             const std::string obstacle = why_it_cannot_run(context.knowledge(), driver, is_toolkit, release);
             const bool is_known = !obstacle.empty() || !driver.gpus.empty();
-            listed.add(Value::object({{"version", release.text()},
-                                      {"installed", installed},
-                                      {"runs", is_known ? Value(obstacle.empty()) : Value()}}));
+            const bool lacks_nvcc = is_toolkit && !has_nvcc(context.knowledge(), source, release);
+            Value entry = Value::object({{"version", release.text()},
+                                         {"installed", installed},
+                                         {"runs", is_known ? Value(obstacle.empty()) : Value()}});
+            if (is_toolkit) entry.set("compiler", !lacks_nvcc);
+            listed.add(entry);
             const std::string series = (is_toolkit ? "CUDA " : "cuDNN ") + release.first(2).text();
             if (rows.empty() || rows.back().front() != series)
-                rows.push_back({series, "", is_known && obstacle.empty() ? "runs here" : obstacle});
+                rows.push_back(
+                    {series, "", is_known && obstacle.empty() ? "runs here" : obstacle, lacks_nvcc ? "no nvcc" : ""});
             rows.back()[1] += release.text() + (installed ? " (installed) " : " ");
         }
         document.set(key, listed);
     }
-    document.set("built_in", !source.listing_problem().empty());
+    document.set("built_in", !remote.why_built_in.empty());
+    document.set("source", source_name(source));
     as_json ? print_json(document) : print_table(rows);
 }
 
 int list(Context& context, const Arguments& arguments) {
     if (arguments.has("--remote")) {
-        print_remote(context, arguments.has("--json"));
+        print_remote(context, install_source(context, arguments.get("--source")), arguments.has("--json"));
+    } else if (arguments.has("--source")) {
+        throw usage_error("--source goes with --remote", "add --remote, or leave it out");
     } else if (arguments.has("--json")) {
         print_json(json_of_catalog(context));
     } else {
@@ -111,9 +133,9 @@ int list(Context& context, const Arguments& arguments) {
 Command list_command() {
     return {"list",
             Group::toolkits,
-            "show the registered toolkits and libraries",
+            "show the toolkits, libraries and compilers, and who uses each",
             "cudaenv list",
-            {{"--remote", "", "show what can be installed instead"}, json_option()},
+            {{"--remote", "", "show what can be installed instead"}, source_option(), json_option()},
             list};
 }
 

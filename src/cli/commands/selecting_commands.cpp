@@ -1,3 +1,4 @@
+#include "cli/ceiling_note.hpp"
 #include "cli/command.hpp"
 #include "cli/finding.hpp"
 #include "cli/window.hpp"
@@ -7,9 +8,11 @@
 #include "platform/messages.hpp"
 #include "platform/terminal.hpp"
 #include "select/activation.hpp"
+#include "select/build_settings.hpp"
 #include "select/caller.hpp"
 #include "select/desktop.hpp"
 #include "shell/hook.hpp"
+#include "store/noted_folders.hpp"
 #include "store/shims.hpp"
 #include "store/transaction.hpp"
 #include "workflows/pin.hpp"
@@ -128,9 +131,26 @@ Choice choice_to_pin_for(const Context& context, const Arguments& arguments) {
     return *solution.portable;
 }
 
+// The GPU has not changed, so each architecture stays that the new toolkit can build for.
+void keep_architectures(const Context& context, const Choice& standing, Choice& choice) {
+    const auto toolkits = matching_toolkits(context.catalog(), choice.toolkit);
+    const Version cuda = toolkits.empty() ? choice.toolkit.version : toolkits.front()->version;
+    for (const auto& name : standing.architectures) {
+        if (cuda.size() < 2 || can_build_for(context.knowledge(), cuda, Version::leading(name))) {
+            add_once(choice.architectures, name);
+        } else {
+            tell(fmt::format("  the pin no longer has arch={}, which CUDA {} cannot build for", name, cuda.first(2)));
+        }
+    }
+}
+
 // The library path is about the project's Python, and so holds for any toolkit. The rest belonged to the old one.
-void carry_over(const Choice& standing, const Arguments& arguments, Choice& choice) {
+void carry_over(const Context& context, Choice standing, const Arguments& arguments, Choice& choice) {
     if (!arguments.has("--library-path") && !arguments.has("--for")) choice.library_path = standing.library_path;
+    if (!arguments.has("--arch") && choice.toolkit.kind != Spec::Kind::system) {
+        keep_architectures(context, standing, choice);
+        standing.architectures.clear();
+    }
     const Settings kept = choice.settings();
     for (const auto& setting : standing.settings()) {
         if (std::ranges::count(kept, setting.first, &Settings::value_type::first) == 0)
@@ -143,6 +163,7 @@ int local(Context& context, const Arguments& arguments) {
     Path file = context.surroundings().working_folder() / pin_file_name;
     if (read_unset(arguments)) {
         tell((remove_pin(file) ? "Removed " : "There is no ") + file.string());
+        forget_folder(context.store(), Noted::pinned, file.parent_path());
         return exit_status::done;
     }
     if (!names_toolkit(arguments)) file = find_project_request(context).value_or(Request{.file = file}).file;
@@ -155,8 +176,9 @@ int local(Context& context, const Arguments& arguments) {
     } else {
         choice = selected_choice(context, arguments, read_choice(context, arguments, standing));
     }
-    if (standing && names_toolkit(arguments)) carry_over(*standing, arguments, choice);
+    if (standing && names_toolkit(arguments)) carry_over(context, *standing, arguments, choice);
     write_pin(context, file, choice);
+    note_folder(context.store(), Noted::pinned, file.parent_path());
     warn_of_each(outranking_choice(context, Origin::project));
     return exit_status::done;
 }
@@ -214,7 +236,10 @@ int use(Context& context, const Arguments& arguments) {
             wanted.set(receipt_variable, for_undoing_only(*receipt));
         print_raw(shell_named(*shell_name).render(difference(context.variables(), wanted)));
     }
-    if (activation) announce(context, *activation, "This shell uses");
+    if (activation) {
+        announce(context, *activation, "This shell uses");
+        explain_ceiling_once(context, activation->selection, "use");
+    }
     if (arguments.has("--unset")) tell("This shell follows the project's or the global choice again");
     return exit_status::done;
 }

@@ -31,6 +31,7 @@ int setup(Context& context, const Arguments& arguments) {
     if (arguments.has("--undo")) {
         const Strings shells = arguments.has("--shell") ? arguments.all("--shell") : shells_to_set_up();
         if (!undo_setup(context, shells, terminal_reporter())) tell("No start-up file loads cudaenv");
+        if (!arguments.has("--shell")) undo_links(context, terminal_reporter());
         return exit_status::done;
     }
     const auto shell =
@@ -62,7 +63,7 @@ std::vector<Command> shell_commands() {
              "scan, and load cudaenv from your shell's start-up file",
              "cudaenv setup",
              {{"--shell", "SHELL", "the shell to set up; by default this one", {}, shells_to_set_up()},
-              {"--undo", "", "take cudaenv out of the start-up files again"}},
+              {"--undo", "", "take cudaenv out of the start-up files and, with no --shell, out of linked Pythons"}},
              setup}};
 }
 

@@ -48,12 +48,14 @@ void tell_outcome(const Context& context, const Project& project, const SyncRepo
 
 int sync_project(Context& context, const Arguments& arguments) {
     const bool as_json = arguments.has("--json");
-    const Reporter reporter = terminal_reporter(as_json);
+    const Reporter shown = terminal_reporter(as_json, arguments.has("--verbose"));
     const SyncOptions options = read_sync_options(context, arguments);
     const ProjectDecision decided = decide_folder(context, arguments.get("DIR"), read_question(context, arguments),
                                                   arguments.has("--update") ? PinUse::renewed : PinUse::followed,
-                                                  install_source(context, options.source), reporter);
-    if (!as_json) print_decision(decided.decision);
+                                                  install_source(context, options.source), shown);
+    if (!as_json) print_decision(decided.decision, options.dry_run || shown.is_verbose ? Length::whole : Length::brief);
+    SyncLog log(work_folder_of(context, decided.project));
+    const Reporter reporter = log.recording(shown);
 
     // A script gets its document also when there is no plan.
     SyncReport report;
@@ -61,16 +63,18 @@ int sync_project(Context& context, const Arguments& arguments) {
         find_installed(context, decided, options);
         const SyncPlan plan = plan_sync(context, decided, options, reporter);
         print_plan_remarks(plan.steps, as_json);
-        report = carry_out_sync(context, decided, plan, options, reporter);
+        report = carry_out_sync(context, decided, plan, options, log, reporter);
         return report.status;
     });
+    const bool has_failed = report.verify && report.verify->result() == Report::Result::failed;
     if (as_json) {
         print_json(json_of_sync(report, json_of_plan(context, decided, report.steps)));
-    } else if (report.verify && !report.environment) {
-        print_report(context.variables(), *report.verify);
-    } else if (report.verify && report.verify->result() == Report::Result::failed) {
+    } else if (has_failed) {
         print_report(context.variables(), {.stages = {report.verify->decisive_stage()}});
+    } else if (report.verify && !report.environment) {
+        print_verdict(context.variables(), *report.verify);
     }
+    if (has_failed && !log.path().empty()) tell("full log: " + log.path().string());
     tell_outcome(context, decided.project, report);
     return status;
 }
@@ -84,12 +88,14 @@ Command sync_command() {
                     {"--env", "", "make its Python environment without being asked; this runs its set-up code"},
                     {"--no-env", "", "only print the commands that make it"},
                     {"--update", "", "decide afresh, and rewrite the pin"}});
-    return {"sync",
-            Group::switching,
-            "take a project from a fresh clone to running: CUDA, Python, packages and builds",
-            "cudaenv sync",
-            options,
-            sync_project};
+    put_in_sections(
+        options,
+        {{"", {"DIR", "--env", "--no-env", "--update", "--dry-run", "--source", "--accept-license", "--verbose"}},
+         {"When the files do not say it all", {"--with", "--for", "--as-of", "--extra", "--build", "--no-build"}},
+         {"For another machine", {"--gpu", "--driver", "--download-only", "--platform"}}},
+        "Rarely needed");
+    return {"sync",         Group::switching, "get a project running: its CUDA, Python, packages and builds",
+            "cudaenv sync", options,          sync_project};
 }
 
 }  // namespace cudaenv

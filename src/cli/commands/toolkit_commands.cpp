@@ -1,8 +1,11 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/removing.hpp"
 #include "core/selection.hpp"
 #include "platform/process.hpp"
 #include "toolkits/manage.hpp"
+#include "toolkits/stored_gcc.hpp"
+#include "workflows/removal.hpp"
 
 namespace cudaenv {
 namespace {
@@ -34,16 +37,33 @@ int add(Context& context, const Arguments& arguments) {
 }
 
 int remove(Context& context, const Arguments& arguments) {
-    const auto [toolkit, freed] = remove_toolkit(context, Spec::parse(arguments.get("SPEC")));
-    tell(freed ? fmt::format("Removed CUDA {} and freed {}", toolkit.name, human_size(*freed))
+    const Toolkit toolkit = toolkit_to_remove(context, Spec::parse(arguments.get("SPEC")));
+    confirm_removal(context, toolkit, reporter_for_removal(arguments));
+    const auto freed = remove_toolkit(context, toolkit);
+    tell(freed ? fmt::format("Removed CUDA {} and freed {}", toolkit.name, human_size(freed->own))
                : fmt::format("Forgot CUDA {}; its files at {} are untouched", toolkit.name,
                              context.surroundings().shorten(toolkit.root)));
+    if (freed) tell_of_shared_bytes(context, freed->shared);
 
     const auto& global = context.catalog().global;
     if (global && global->toolkit.kind != Spec::Kind::system &&
         matching_toolkits(context.catalog(), global->toolkit).empty()) {
         warn(fmt::format("your default is still {}", global->toolkit.text),
              {by_running("cudaenv global VERSION"), by_running("cudaenv global --unset")});
+    }
+    return exit_status::done;
+}
+
+int remove_compiler(Context& context, const Arguments& arguments) {
+    const StoredGcc gcc = gcc_to_remove(context, arguments.get("VERSION"));
+    confirm_removal(context, gcc, reporter_for_removal(arguments));
+    const auto toolkits = context.catalog().toolkits;
+    const DiskUse freed = remove_gcc(context, gcc);
+    tell(fmt::format("Removed GCC {} and freed {}", gcc.version, human_size(freed.own)));
+    tell_of_shared_bytes(context, freed.shared);
+    for (const auto& toolkit : toolkits) {
+        if (toolkit.host_compiler == gcc.program)
+            tell(fmt::format("The nvcc of CUDA {} now uses the system's compiler", toolkit.name));
     }
     return exit_status::done;
 }
@@ -75,8 +95,15 @@ std::vector<Command> toolkit_commands() {
              Group::toolkits,
              "forget a toolkit; delete it only if cudaenv installed it",
              "cudaenv remove 9.2",
-             {{.name = "SPEC", .help = "its name or version", .offer = Option::Offer::toolkits, .required = true}},
+             {{.name = "SPEC", .help = "its name or version", .offer = Option::Offer::toolkits, .required = true},
+              yes_option()},
              remove},
+            {"compiler remove",
+             Group::toolkits,
+             "delete a GCC that cudaenv installed",
+             "cudaenv compiler remove 12",
+             {{.name = "VERSION", .help = "such as 12, or its folder's name", .required = true}, yes_option()},
+             remove_compiler},
             {"scan",
              Group::toolkits,
              "find the installed toolkits and cuDNN, and register them",

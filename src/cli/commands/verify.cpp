@@ -80,7 +80,7 @@ int run_verify(Context& context, const Arguments& arguments) {
 Command verify_command() {
     return {"verify",
             Group::checking,
-            "prove that the selection works: compile a kernel, run it on each GPU and check its result",
+            "prove that the selection works, with a kernel on each GPU",
             "cudaenv verify 12.4",
             selection_options(
                 {{"--all", "", "verify every registered toolkit"},

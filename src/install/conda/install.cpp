@@ -35,10 +35,10 @@ Error lacks(const CondaPlan& plan, const std::string& what) {
 }
 
 // The slow part comes first, while the store is not locked.
-void download_first(const Context& context, const CondaPlan& plan, const CondaPackages& packages) {
+void download_first(const Context& context, const CondaPlan& plan, const CondaPackages& packages,
+                    const Reporter& reporter) {
     require_usable_path(context.store().toolkits());
-    if (std::ranges::any_of(packages, [](const auto& package) { return package.download_size > 0; }))
-        conda::download_packages(context, plan.manager, packages);
+    if (download_size_of(packages) > 0) conda::download_packages(context, plan.manager, packages, reporter);
 }
 
 // Empty when all that was asked for is there: a newer build of some dependency is no reason to install.
@@ -49,7 +49,7 @@ CondaPackages missing_in(const Path& prefix, const CondaPlan& plan) {
     return std::ranges::any_of(missing, is_wanted) ? missing : CondaPackages();
 }
 
-// The first release made one for each profile, so there may be several.
+// A store of format 1 may have one for each profile.
 std::optional<Toolkit> own_toolkit(const Context& context, const Catalog& catalog, const CondaPlan& plan) {
     auto own = catalog.toolkits;
     std::erase_if(own, [&](const Toolkit& toolkit) {
@@ -72,8 +72,7 @@ Toolkit check_prefix(const Knowledge& knowledge, const CondaPlan& plan, const Pa
 
 void link(const Context& context, const CondaPlan& plan, const CondaPackages& packages, const Path& prefix,
           const Reporter& reporter) {
-    reporter.say(fmt::format("Installing {} packages with {}", packages.size(), name_of(plan.manager)));
-    conda::link_packages(context, plan.manager, packages, prefix);
+    conda::link_packages(context, plan.manager, packages, prefix, reporter);
     escape_prefix_in_specs(prefix);
 }
 
@@ -119,15 +118,14 @@ Toolkit complete_toolkit(const Context& context, const CondaPlan& plan, const Pa
 
 // A folder of the usual name may be the user's own GCC.
 Path claim_compiler_folder(const Store& store, const Version& version) {
-    constexpr const char* claim = ".cudaenv-installing";
     const auto is_free = [&](const Path& folder) {
-        return list_folder(folder).empty() || is_file(folder / claim) || is_file(folder / compiler_marker);
+        return list_folder(folder).empty() || is_file(folder / compiler_claim) || is_file(folder / compiler_marker);
     };
     Path folder = store.compilers() / ("gcc-" + version.text());
     for (int number = 2; !is_free(folder); ++number)
         folder = store.compilers() / fmt::format("gcc-{}-{}", version, number);
     make_folders(folder);
-    replace_file(folder / claim, "");
+    replace_file(folder / compiler_claim, "");
     return folder;
 }
 
@@ -140,7 +138,7 @@ Toolkit install_conda_toolkit(Context& context, const CondaPlan& plan, const Rep
         reporter.say(fmt::format("CUDA {} is already installed", earlier->name));
         return *earlier;
     }
-    download_first(context, plan, missing);
+    download_first(context, plan, missing, reporter);
     Toolkit toolkit = change_toolkit(context, [&](Transaction& transaction) {
         const auto own = own_toolkit(context, transaction.catalog(), plan);
         if (!own) return create_toolkit(context, plan, transaction, reporter);
@@ -162,11 +160,11 @@ Companion install_conda_companion(Context& context, const CondaPlan& plan, const
         return *build;
     }
     const CondaPackages packages = plan.companions.get(wanted.name).packages;
-    download_first(context, plan, packages);
+    download_first(context, plan, packages, reporter);
     const Staging staging(context.store());
     const Path prefix = staging.folder() / "prefix";
     conda::make_empty_prefix(prefix);
-    conda::link_packages(context, plan.manager, packages, prefix);
+    conda::link_packages(context, plan.manager, packages, prefix, reporter);
     Companion build =
         add_companions(context, {companion_kind(context.knowledge(), wanted.name)}, {prefix}, wanted.cuda.first(2))
             .front()
@@ -176,7 +174,7 @@ Companion install_conda_companion(Context& context, const CondaPlan& plan, const
 }
 
 Path install_conda_compiler(const Context& context, const CondaPlan& plan, const Reporter& reporter) {
-    download_first(context, plan, plan.compiler->packages);
+    download_first(context, plan, plan.compiler->packages, reporter);
     const File lock = lock_store(context.store());
     const std::uint64_t major = plan.compiler->version[0];
     if (auto meanwhile = find_stored_gcc(context, major, major)) return *meanwhile;

@@ -7,6 +7,7 @@
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "store/staging.hpp"
+#include "util/secrets.hpp"
 
 namespace cudaenv::conda {
 namespace {
@@ -120,13 +121,15 @@ CondaPackages packages_in(const Value& actions) {
     for (const auto& linked : actions.rows("LINK")) {
         CondaPackage package{.name = linked.text("name"), .version = linked.text("version")};
         package.build = linked.text(linked.has("build_string") ? "build_string" : "build");
+        package.address = linked.text_or("url");
+        package.is_located = !package.address.empty();
         for (const auto& fetched : actions.rows("FETCH")) {
-            if (fetched.text("name") == package.name && fetched.has("size"))
-                package.download_size = static_cast<std::uint64_t>(fetched.number("size"));
+            if (fetched.text("name") != package.name || !fetched.has("size")) continue;
+            package.download_size = static_cast<std::uint64_t>(fetched.number("size"));
+            package.address = fetched.text_or("url", package.address);
         }
         packages.push_back(package);
     }
-    std::ranges::sort(packages, {}, &CondaPackage::name);
     return packages;
 }
 
@@ -139,12 +142,51 @@ void require_success(const Finished& finished, const Path& manager, std::string_
                 reason_in_text(finished.output));
 }
 
-// Standard output is for cudaenv's own result. Windows has no shell to redirect with, so there it runs unseen.
-Finished run_on_standard_error(Launch launch) {
-    if (on_windows) return run_captured(launch, longest_install);
-    launch.arguments.insert(launch.arguments.begin(), {"-c", R"(exec "$0" "$@" >&2)", launch.program.string()});
-    launch.program = "/bin/sh";
-    return {.status = run_attached(launch)};
+// Captured, so that it ends with this process and cannot go on writing into a tree that is being cleared away.
+Finished run_unseen(const Launch& launch, const Reporter& reporter, const std::function<void()>& meanwhile) {
+    Finished finished = run_captured(launch, longest_install, {}, [&](std::string_view) { meanwhile(); });
+    for (const auto& line : lines_shown(finished.output)) reporter.detail(line);
+    return finished;
+}
+
+// Where the manager may be writing each package's file. Into a pipe it prints no progress.
+std::vector<Paths> places_in_cache(const Context& context, const Path& manager, const CondaPackages& packages) {
+    const Value info =
+        json_in(run_captured({manager, {"info", "--json"}, variables_for(context, manager)}, longest_solve).output);
+    std::vector<Paths> places;
+    for (const auto& package : packages) {
+        if (package.download_size == 0 || package.address.empty()) continue;
+        const std::string name = package.address.substr(package.address.rfind('/') + 1);
+        const std::string by_address = replace_all(replace_all(package.address, "://", "/"), ":", "_");
+        Paths& files = places.emplace_back();
+        for (const Path cache : info.texts(info.has("pkgs_dirs") ? "pkgs_dirs" : "package cache"))
+            append(files, {cache / name, cache / (name + ".partial"), below(cache, by_address)});
+    }
+    return places;
+}
+
+std::uint64_t bytes_arrived(const std::vector<Paths>& places) {
+    std::uint64_t bytes = 0;
+    for (const auto& files : places) {
+        std::uint64_t largest = 0;
+        for (const auto& file : files) largest = std::max(largest, stamp_of(file).size);
+        bytes += largest;
+    }
+    return bytes;
+}
+
+// Naming the files spares the manager a second solve, which takes as long as the linking. False when its cache does
+// not have them under those addresses, as with some mirrors.
+bool link_by_address(const Context& context, const Path& manager, const CondaPackages& packages, const Path& prefix,
+                     const Reporter& reporter, const std::function<void()>& meanwhile) {
+    if (!std::ranges::all_of(packages, &CondaPackage::is_located)) return false;
+    const Staging scratch(context.store());
+    const Path list = scratch.folder() / "packages.txt";
+    std::string text = "@EXPLICIT\n";
+    for (const auto& package : packages) text += without_secrets(package.address) + "\n";
+    replace_file(list, text, Durability::cached);
+    const Strings arguments{"install", "--quiet", "--offline", "--file", list.string()};
+    return run_unseen(launch_of(context, manager, arguments, prefix, {}), reporter, meanwhile).succeeded();
 }
 
 }  // namespace
@@ -208,19 +250,33 @@ void make_empty_prefix(const Path& folder) {
     replace_file(folder / "conda-meta" / "history", "");
 }
 
-void download_packages(const Context& context, const Path& manager, const CondaPackages& packages) {
+void download_packages(const Context& context, const Path& manager, const CondaPackages& packages,
+                       const Reporter& reporter) {
     const Staging scratch(context.store());
     make_empty_prefix(scratch.folder());
     const Launch launch = launch_of(context, manager, {"install", "--no-deps", "--download-only"}, scratch.folder(),
                                     exact_specs(packages));
-    require_success(run_on_standard_error(launch), manager, "download");
+    const auto places = reporter.shows_progress ? places_in_cache(context, manager, packages) : std::vector<Paths>();
+    const Reporter::Bar bar = reporter.start_bar("Downloading from conda-forge", download_size_of(packages));
+    std::uint64_t shown = 0;
+    auto next_look = std::chrono::steady_clock::now();
+    const auto advance = [&] {
+        if (std::chrono::steady_clock::now() < next_look) return;
+        next_look = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+        const std::uint64_t arrived = std::max(shown, bytes_arrived(places));
+        bar(arrived - std::exchange(shown, arrived));
+    };
+    require_success(run_unseen(launch, reporter, advance), manager, "download");
 }
 
-void link_packages(const Context& context, const Path& manager, const CondaPackages& packages, const Path& prefix) {
-    // Captured, so that it ends with this process and cannot go on writing into a tree that is being cleared away.
+void link_packages(const Context& context, const Path& manager, const CondaPackages& packages, const Path& prefix,
+                   const Reporter& reporter) {
+    const Reporter::Status status = reporter.start_status("Installing with " + name_of(manager));
+    const auto tick = [&] { status({}); };
+    if (link_by_address(context, manager, packages, prefix, reporter, tick)) return;
     const Launch launch =
         launch_of(context, manager, {"install", "--no-deps", "--quiet"}, prefix, exact_specs(packages));
-    require_success(run_captured(launch, longest_install), manager, "install");
+    require_success(run_unseen(launch, reporter, tick), manager, "install");
 }
 
 const Value& toolkit_row(const Knowledge& knowledge, const Version& cuda) {

@@ -19,9 +19,11 @@ std::vector<std::pair<Version, Strings>> search(const Context& context, const Pa
 void make_empty_prefix(const Path& folder);
 
 // These take exactly the given builds, and none of their dependencies.
-// Fills the manager's cache, with the manager's own progress on standard error.
-void download_packages(const Context& context, const Path& manager, const CondaPackages& packages);
-void link_packages(const Context& context, const Path& manager, const CondaPackages& packages, const Path& prefix);
+// What the manager prints is a detail for the reporter.
+void download_packages(const Context& context, const Path& manager, const CondaPackages& packages,
+                       const Reporter& reporter);
+void link_packages(const Context& context, const Path& manager, const CondaPackages& packages, const Path& prefix,
+                   const Reporter& reporter);
 
 // For an empty version, the row of the newest toolkits.
 const Value& toolkit_row(const Knowledge& knowledge, const Version& cuda);

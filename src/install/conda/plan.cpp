@@ -123,10 +123,21 @@ Strings version_limits(const Context& context, const CondaPlan& plan, const std:
 }  // namespace
 
 CondaPackages CondaPlan::packages() const {
-    CondaPackages all = toolkit.value_or(CondaPiece()).packages;
-    for (const auto& [name, piece] : companions) append(all, piece.packages);
-    append(all, compiler.value_or(CondaPiece()).packages);
+    CondaPackages all;
+    const auto add = [&](CondaPiece piece) {
+        std::ranges::sort(piece.packages, {}, &CondaPackage::name);
+        append(all, piece.packages);
+    };
+    add(toolkit.value_or(CondaPiece()));
+    for (const auto& [name, piece] : companions) add(piece);
+    add(compiler.value_or(CondaPiece()));
     return all;
+}
+
+std::uint64_t download_size_of(const CondaPackages& packages) {
+    std::uint64_t bytes = 0;
+    for (const auto& package : packages) bytes += package.download_size;
+    return bytes;
 }
 
 void solve_toolkit(const Context& context, const Spec& spec, const std::string& profile, const Version& cudnn,
@@ -156,7 +167,6 @@ void solve_toolkit(const Context& context, const Spec& spec, const std::string& 
     if (row.flag("nvcc")) evidence.nvcc = solved_version(plan, packages, row.text("release"));
     const Version cuda = identify_release(knowledge, evidence).version;
     plan.toolkit = {cuda, packages};
-    if (!row.flag("nvcc")) plan.warnings.push_back(lack_of_nvcc(cuda));
 }
 
 Problem lack_of_nvcc(const Version& cuda) {

@@ -158,6 +158,47 @@ Package PypiSource::require_toolkit(const Version& spelled, const std::string& p
     return release;
 }
 
+std::vector<Version> PypiSource::toolkit_releases(const std::string& platform) {
+    const Knowledge& knowledge = context_.knowledge();
+    const std::string tag = wheel_tag(knowledge, platform);
+    std::vector<Version> releases;
+    if (tag.empty()) return releases;
+    const std::string runtime = wheel_row(knowledge, "wheel_component", "component", "cuda_cudart").text("package");
+    // A release counts when its runtime is there for this platform.
+    const auto has_runtime = [&](const Version& release, const Version& number) {
+        const auto fits = [&](const Version& found) { return found.starts_with(number); };
+        return index().newest(fmt::format("{}-cu{}", runtime, release[0]), tag, fits) ||
+               index().newest(runtime, tag, fits);
+    };
+    for (const auto& row : knowledge.rows("pypi", "wheel_release")) {
+        const Version release = version_in(row, "version");
+        const auto pin = pin_among(row.texts("requires"), runtime, release, system_of(platform));
+        if (pin && has_runtime(release, pin->version)) add_once(releases, release);
+    }
+    for (const auto& release : index().versions(wheel_facts(knowledge).text("package"), "any")) {
+        if (wheels_have_toolkit(knowledge, release, platform) && has_runtime(release, release.first(2)))
+            add_once(releases, release.first(3));
+    }
+    return releases;
+}
+
+std::vector<Version> PypiSource::companion_releases(const std::string& name, const std::string& platform) {
+    const Knowledge& knowledge = context_.knowledge();
+    const std::string stem = wheel_row(knowledge, "wheel_companion", "name", name).text("package");
+    std::vector<Version> majors;
+    for (const auto& series : known_series(knowledge)) {
+        if (wheels_have_toolkit(knowledge, series, platform)) add_once(majors, series.first(1));
+    }
+    std::vector<Version> releases;
+    for (const auto& major : majors) {
+        for (const auto& version :
+             index().versions(fmt::format("{}-cu{}", stem, major), wheel_tag(knowledge, platform))) {
+            if (wheels_may_have(knowledge, {name, version, major}, platform)) add_once(releases, version.first(3));
+        }
+    }
+    return releases;
+}
+
 Package PypiSource::require_companion(const Companion& wanted, const std::string& platform, const Version& limit) {
     const Knowledge& knowledge = context_.knowledge();
     const Value row = wheel_row(knowledge, "wheel_companion", "name", wanted.name);

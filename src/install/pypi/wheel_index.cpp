@@ -105,6 +105,15 @@ std::optional<Wheel> WheelIndex::newest(const std::string& package, const std::s
     return std::nullopt;
 }
 
+std::vector<Version> WheelIndex::versions(const std::string& package, const std::string& tag) {
+    std::vector<Version> found;
+    newest(package, tag, [&](const Version& version) {
+        add_once(found, version);
+        return false;
+    });
+    return found;
+}
+
 Strings WheelIndex::describe(const std::string& package, const std::string& tag) {
     Strings places = places_.find_links;
     append(places, indexes());

@@ -21,6 +21,8 @@ public:
     // `tag` is a pattern for its platform. Throws when there is none and some place could not be asked.
     std::optional<Wheel> newest(const std::string& package, const std::string& tag,
                                 const std::function<bool(const Version&)>& accepts);
+    // In find-links and the indexes, in no order. It throws as newest() does.
+    std::vector<Version> versions(const std::string& package, const std::string& tag);
     // For an error: where it was looked for, and what is there.
     Strings describe(const std::string& package, const std::string& tag);
 

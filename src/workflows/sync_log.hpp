@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+
+#include "platform/files.hpp"
+#include "util/reporter.hpp"
+
+namespace cudaenv {
+
+// All that one `sync` has to say, with its programs' output. Until start() it is only in memory, so a run that has
+// nothing to do keeps the last log.
+class SyncLog {
+public:
+    explicit SyncLog(const Path& work_folder) : path_(work_folder / "sync.log") {}
+
+    // It speaks as `shown` does, and also writes here. Its failures name the log, once there is one.
+    Reporter recording(const Reporter& shown);
+    // False while another `sync` is at work on the project. Otherwise none can begin while this object lives.
+    bool claim_project();
+    // Does nothing while the file is that other one's.
+    void start();
+    // Empty until it has started.
+    Path path() const { return file_ ? path_ : Path(); }
+
+private:
+    void write(std::string_view line);
+
+    Path path_;
+    std::mutex mutex_;
+    std::string held_;
+    std::optional<File> claim_;
+    std::optional<File> file_;
+};
+
+}  // namespace cudaenv
