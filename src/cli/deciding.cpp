@@ -135,7 +135,9 @@ void print_decision(const Decision& decision, Length length) {
     print_table(rows);
     if (decision.can_run() && !is_brief && !decision.match.python.empty())
         print_line(fmt::format("It needs Python {}.", decision.match.python));
-    for (const auto& note : decision.match.notes) print_line("note: " + note);
+    for (const auto& note : decision.match.notes) {
+        if (!is_brief || !holds(decision.match.routine_notes, note)) print_line("note: " + note);
+    }
     for (const auto& guess : decision.match.guesses) print_line("guess: " + guess);
 }
 

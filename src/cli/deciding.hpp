@@ -13,7 +13,7 @@ Question read_question(const Context& context, const Arguments& arguments);
 
 // The keys choice, evidence, problems and notes.
 Value json_of(const Decision& decision);
-// A brief one cites only the first lines that decided.
+// A brief one cites only the first lines that decided, and has no routine notes.
 enum class Length { brief, whole };
 void print_decision(const Decision& decision, Length length = Length::whole);
 

@@ -49,7 +49,8 @@ std::optional<std::string> nearest_flag(const Command& command, std::string_view
     if (auto close = closest_match("--" + stem, flags)) return close;
     constexpr std::size_t shortest_part = 3;
     return first([&](const std::string& flag) {
-        return stem.size() >= shortest_part && (contains(flag, stem) || contains(stem, flag.substr(2)));
+        return stem.size() >= shortest_part && (contains(flag, stem) || contains(stem, flag.substr(2)) ||
+                                                closest_match(stem, split(flag.substr(2), '-')));
     });
 }
 

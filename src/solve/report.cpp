@@ -184,9 +184,11 @@ private:
                                 [](const Constraint* line) { return line->on != Condition::On::release; });
         if ((!build.is_plain || plain_is_cpu) && !files_name_build) decision_.needs_pip_command = true;
         for (const Value* ceiling : rows_about(knowledge_, "framework_ceiling", package.name, question_.platform)) {
-            if (decision_.can_run() && build.is_in(*ceiling) && (decision_.compiles || !ceiling->flag("to_build")))
-                match.notes.push_back(fmt::format("{} needs {}: {}", package.title(build), ceiling->text("requirement"),
-                                                  ceiling->text("why")));
+            if (!decision_.can_run() || !build.is_in(*ceiling) || (!decision_.compiles && ceiling->flag("to_build")))
+                continue;
+            match.notes.push_back(fmt::format("{} needs {}: {}", package.title(build), ceiling->text("requirement"),
+                                              ceiling->text("why")));
+            match.routine_notes.push_back(match.notes.back());
         }
         if (build.cudnn_below.empty()) return;
         match.notes.push_back(fmt::format("{}: cuDNN {} and later do not run on this GPU, so pip must be told \"{}\"",

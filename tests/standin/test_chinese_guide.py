@@ -8,7 +8,7 @@ CODE = "\n".join(re.findall(r"```.*?```|`.*?`", GUIDE, re.S))
 
 
 def test_its_commands_and_flags_exist(machine):
-    names = re.findall(r"^  (\w+(?: \w+)?)  +\w", machine.run("--help").stdout, re.M)
+    names = re.findall(r"^  (\w+(?: \w+)?)  +\w", machine.run("--help", "--all").stdout, re.M)
     lines = re.findall(r"\bcudaenv(?:\.exe)? +([^`#|>\n]+)", CODE)
     assert lines
     for line in lines:
@@ -19,7 +19,7 @@ def test_its_commands_and_flags_exist(machine):
 
 
 def test_its_variables_exist(machine):
-    reference = machine.run("internal-manual", "markdown").stdout
+    reference = machine.run("internal-manual", "commands").stdout
     used = set(re.findall(r"CUDAENV_\w+", CODE))
     assert used and used <= set(re.findall(r"CUDAENV_\w+", reference))
 

@@ -9,6 +9,7 @@ import pytest
 from support import toolkits
 from support.doctor import among, codes, findings, sole
 from support.machine import SOURCE, snapshot, write
+from support.manual import codes_in_manual
 
 
 def in_hooked_shell(machine, commands="", shell="bash", **options):
@@ -35,15 +36,14 @@ def test_doctor_writes_nothing_even_where_derived_files_are_missing(healthy, rem
     assert snapshot(healthy.folder) == before
 
 
-def test_the_troubleshooting_page_lists_exactly_the_codes_and_each_has_a_test():
+def test_the_manual_lists_exactly_the_codes_and_each_has_a_test():
     shared = ("machine/*fit.cpp", "select/effect.cpp", "discover/recognise.cpp", "verify/cmake_caches.cpp")
     sources = "".join(
         path.read_text() for pattern in ("doctor/*.cpp", *shared) for path in SOURCE.glob(f"src/{pattern}")
     )
     reported = set(re.findall(r'"([a-z][a-z0-9]*(?:-[a-z0-9]+)+)"', sources))
     reported -= {"cuda-toolkit", "cuda-version", "cuda-cudart", "cuda-compat"}  # the names of packages
-    page = (SOURCE / "docs/troubleshooting.md").read_text()
-    assert set(re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.M)) == reported
+    assert codes_in_manual("doctor") == reported
     tests = "".join(
         path.read_text() for path in SOURCE.glob("tests/*/test_*.py") if "support.doctor" in path.read_text()
     )

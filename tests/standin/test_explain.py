@@ -11,6 +11,7 @@ import pytest
 
 from support import binaries, doubles
 from support.machine import SOURCE, write
+from support.manual import codes_in_manual
 from support.toolkits import register, register_cudnn
 
 CASES = [json.loads(line) for line in (SOURCE / "tests/data/error_logs.jsonl").read_text("utf-8").splitlines()]
@@ -95,8 +96,7 @@ def test_a_line_of_a_long_utf_16_log_is_quoted_as_it_was_written(machine, encodi
 
 def test_every_code_has_a_log_and_a_line_in_the_manual():
     assert {code for case in CASES for code in case["codes"]} == CODES
-    manual = (SOURCE / "docs/explain.md").read_text("utf-8").split("## Codes")[1].split("\n## ")[0]
-    assert set(re.findall(r"^\| `(.*?)`", manual, re.M)) == CODES
+    assert codes_in_manual("explain") == CODES
 
 
 def test_no_fix_passes_one_version_off_as_another():
