@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import calls
+import conda
 import projects
 import prompts
 import python
@@ -19,6 +20,7 @@ GROUPS = {
     "prompts": prompts.measure,
     "unpacking": unpacking.measure_unpacking,
     "installing": unpacking.measure_installing,
+    "conda": conda.measure,
     "reading": reading.measure,
     "projects": projects.measure,
     "python": python.measure,

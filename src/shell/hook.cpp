@@ -111,13 +111,16 @@ bool was_restored(const Plan& plan, const Variables& variables, bool manager_act
 
 // The start-up file adds nothing to PATH while the environment that holds cudaenv is active, as conda's base is.
 // cudaenv must still be found once that is left.
-void keep_cudaenv_on_path(const Store& store, Variables& variables) {
+void keep_cudaenv_on_path(const Context& context, Variables& variables) try {
+    const Store& store = context.store();
     if (on_windows || !is_set_up_from_python(store)) return;
     Strings entries = variables.entries("PATH");
     const std::string folder = program_link(store).parent_path().string();
     if (entries.empty() || holds(entries, folder)) return;
     entries.push_back(folder);
     variables.set_entries("PATH", entries);
+} catch (const Error&) {
+    return;  // with no home there is no store, as the selection has said
 }
 
 Plan wanted_plan(const Context& context, std::string& message) {
@@ -180,7 +183,7 @@ HookResult run_hook(const Context& context, std::string_view packed_memo, Occasi
         Strings& copied = memo.copied_receipts;
         for (const auto& receipt : exported_receipts(current)) add_once(copied, receipt);
         if (disturbed) take_off_copies(copied, wanted, current.get(receipt_variable), !managers.empty());
-        if (disturbed) keep_cudaenv_on_path(context.store(), wanted);
+        if (disturbed) keep_cudaenv_on_path(context, wanted);
         export_receipts(copied, wanted);
         apply(plan, wanted);
         result.changes = difference(current, wanted);

@@ -56,7 +56,7 @@ bool show_install(const Context& context, const InstallPlan& plan, const Install
     if (!options.is_for_elsewhere()) check_free_space(context, plan, reporter);
     if (const Strings unverified = unverified_files(plan); !unverified.empty())
         reporter.warn({"no checksum is published for " + join(unverified, ", ")});
-    for (const auto& licence : plan.licences) reporter.say("Licence: " + licence);
+    if (!plan.licences.empty()) reporter.say("Licence: " + join(plan.licences, " and "));
     return true;
 }
 

@@ -74,7 +74,9 @@ std::vector<Strings> rows_by_piece(const Context& context, const InstallPlan& pl
     if (plan.conda.toolkit) add_from_conda("CUDA", *plan.conda.toolkit);
     for (const auto& [name, piece] : plan.conda.companions) add_from_conda(name, piece);
     if (plan.conda.compiler) add_from_conda("GCC", *plan.conda.compiler);
-    add_patches_and_total(context, plan, rows);
+    // One piece of conda's is its own total. Of a file, a part may be in the cache.
+    if (rows.size() != 1 || plan.conda.packages().empty() || !plan.patches.empty())
+        add_patches_and_total(context, plan, rows);
     return rows;
 }
 

@@ -53,7 +53,7 @@ def test_tensorflow_1_loads_its_cuda_and_cudnn_from_a_python_with_no_hook(user):
     assert [file.split("/")[-1] for file in mapped["cudart"]] == ["libcudart.so.10.0.130"]
     assert all(file.startswith(str(user.store)) for name in ("cudart", "cublas", "cudnn") for file in mapped[name])
     assert printed_by(user, "import keras; print(keras.__version__)") == "2.3.1"
-    assert "[1/" not in sync(user)
+    assert "[1/" not in sync(user, "--verbose")
 
 
 def test_a_pytorch_extension_builds_and_is_built_again_for_another_pytorch(user):

@@ -22,7 +22,9 @@ def test_cuda_12_4_compiles_with_the_host_compiler_that_it_brought(conda_user):
     assert any(compiler.name in detail for detail in passed_stages(conda_user, "12.4").values())
     environments = conda_user.home / ".conda/environments.txt"
     assert not environments.exists() or str(conda_user.store) not in environments.read_text()
-    assert "freed" in conda_user.run("remove", "12.4").stderr
+    assert "micromamba clean --packages" in conda_user.run("remove", "12.4").stderr
+    assert "micromamba clean --packages" in conda_user.run("compiler", "remove", compiler.parents[1].name).stderr
+    assert not compiler.exists() and not (conda_user.store / "set-aside").exists()
 
 
 def test_one_command_makes_11_2_build_and_its_program_run(conda_user, real):

@@ -64,15 +64,20 @@ def steps_run(result):
     return [line.split("] ", 1)[1] for line in result.stderr.splitlines() if line.startswith("[")]
 
 
+def steps_of_sync(machine):
+    return steps_run(machine.run("sync", "--env", "--verbose"))
+
+
 def test_one_command_gives_the_framework_and_the_packages_of_the_projects_day(machine, index):
     needs(machine, "torch==2.4.0\nfern\n")
     commit(machine, "2024-09-10")
     result = machine.run("sync", "--env")
     assert (version(machine, "torch"), version(machine, "fern")) == ("2.4.0", "1.0")
     assert "Ready: torch 2.4.0 was imported. Nothing ran on a GPU" in result.stderr
+    assert len((result.stdout + result.stderr).splitlines()) <= 8
     assert machine.spawn("git", "status", "--porcelain").stdout == "?? .cuda-version\n"
     index.requests.clear()
-    again = machine.run("sync", "--env", "--json")
+    again = machine.run("sync", "--env", "--json", "--verbose")
     assert steps_run(again) == [] and index.requests == []
     assert json.loads(again.stdout)["environment"]["path"] == str(machine.work / ".venv")
     machine.run("sync", "--env", "--as-of", "now")
@@ -214,10 +219,10 @@ def test_a_failed_step_is_explained_and_the_same_command_goes_on(machine):
     assert "Build ops" in failed and "likely cause" in failed and "Ready" not in failed
     (log,) = machine.store.glob("cache/sync/*/sync.log")
     assert "compute_120" in log.read_text() and "hunter2" not in log.read_text() + failed
-    assert steps_run(machine.run("sync", "--env"))[0] == "Build ops"
-    assert steps_run(machine.run("sync", "--env")) == []
+    assert steps_of_sync(machine)[0] == "Build ops"
+    assert steps_of_sync(machine) == []
     write(machine.work / "ops/kernel.cu", "__global__ void other() {}\n")
-    assert steps_run(machine.run("sync", "--env"))[0] == "Build ops"
+    assert steps_of_sync(machine)[0] == "Build ops"
 
 
 def test_after_ctrl_c_the_same_command_goes_on_and_a_second_sync_meanwhile_is_refused(machine):
@@ -234,7 +239,7 @@ def test_after_ctrl_c_the_same_command_goes_on_and_a_second_sync_meanwhile_is_re
         assert process.wait(timeout=60) == 130
     finally:
         process.kill()
-    assert steps_run(machine.run("sync", "--env"))[0] == "Build ops"
+    assert steps_of_sync(machine)[0] == "Build ops"
 
 
 def test_an_environment_that_cudaenv_did_not_make_changes_only_when_it_is_named(machine):
@@ -254,7 +259,7 @@ def test_its_own_environment_is_not_deleted_once_the_user_has_added_to_it(machin
     machine.run("sync", "--env", "--with", "python=3.12")
     assert ask(machine, "module('sys').version_info[1]") == 12
     machine.spawn("uv", "pip", "install", "fern")
-    assert steps_run(machine.run("sync", "--env")) == []
+    assert steps_of_sync(machine) == []
     assert "in the way" in machine.run("sync", "--env", "--with", "python=3.10", status=1).stderr
     assert version(machine, "fern") == "2.0"
 
@@ -274,7 +279,7 @@ def test_an_open_framework_stays_as_it_is_until_update(machine):
     machine.run("sync", "--env")
     needs(machine, "torch\n")
     machine.run("sync", "--env")
-    assert version(machine, "torch") == "2.6.0" and steps_run(machine.run("sync", "--env")) == []
+    assert version(machine, "torch") == "2.6.0" and steps_of_sync(machine) == []
     assert machine.json("sync", "--update", "--no-env")["choice"]["packages"]["torch"] != "2.6.0"
 
 
@@ -282,7 +287,7 @@ def test_an_environment_that_was_moved_is_named_and_one_with_no_python_is_made_a
     needs(machine, "torch==2.4.0\n")
     machine.run("sync", "--env")
     (machine.work / ".venv/bin/python").unlink()
-    assert steps_run(machine.run("sync", "--env"))[0].startswith("Remake")
+    assert steps_of_sync(machine)[0].startswith("Remake")
     moved = machine.work.rename(machine.home / "moved")
     assert "cannot be moved" in machine.run("sync", "--env", cwd=moved, status=1).stderr
 
@@ -443,7 +448,7 @@ def test_a_uv_project_goes_through_its_lock(machine):
     write(machine.work / "pyproject.toml", project + 'dependencies = ["torch==2.4.0", "fern"]\n')
     machine.spawn("uv", "lock", "--resolution", "lowest")
     lock = (machine.work / "uv.lock").read_text()
-    assert "Install uv.lock" in steps_run(machine.run("sync", "--env"))
+    assert "Install uv.lock" in steps_of_sync(machine)
     assert version(machine, "fern") == "1.0" and (machine.work / "uv.lock").read_text() == lock
 
 

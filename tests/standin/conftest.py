@@ -1,6 +1,7 @@
 import pytest
 
 from support import doubles, toolkits
+from support.conda_manager import MANAGER
 from support.machine import write
 
 
@@ -12,4 +13,16 @@ def healthy(machine):
     for name in ("gcc", "g++"):
         write(machine.bin / name, "#!/bin/sh\necho '#define __GNUC__ 7'\n", executable=True)
     machine.run("global", "12.4")
+    return machine
+
+
+@pytest.fixture
+def with_conda(machine):
+    """The stand-in is its only manager."""
+    machine.env.update(
+        PATH=str(machine.bin),
+        STANDIN_LOG=str(machine.folder / "calls"),
+        CUDAENV_MIRROR=(machine.folder / "tmp").as_uri(),
+    )
+    write(machine.bin / "micromamba", MANAGER, executable=True)
     return machine

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -38,7 +39,24 @@ def test_arch_reaches_each_tool_in_its_own_spelling(machine, typed):
     selected = machine.selected()
     assert (selected["TORCH_CUDA_ARCH_LIST"], selected["CUDAARCHS"]) == ("8.6;9.0a", "86;90a")
     assert selected["NVCC_GENCODE"] == "-gencode=arch=compute_86,code=sm_86 -gencode=arch=compute_90a,code=sm_90a"
+    assert selected["CUDA_COMPUTE_CAP"] == "86" and machine.selected("--arch", "9.0a")["CUDA_COMPUTE_CAP"] == "90"
     assert machine.selected("--arch", "7.5")["CUDAARCHS"] == "75" and machine.selected()["CUDAARCHS"] == "86;90a"
+
+
+def test_bazel_gets_a_whole_toolkit_in_its_own_layout_and_never_another(machine):
+    whole, _ = toolkits.register(machine, "12.4.131", "11.8.89")
+    for library in ("cublas", "cufft", "curand", "cusolver", "cusparse"):
+        write(whole / f"lib64/lib{library}.so.12")
+    write(whole / "extras/CUPTI/include/cupti.h")
+    machine.run("add", whole)
+    toolkits.register_cudnn(machine, "8.9.7", "12")
+    preset = {"LOCAL_CUDA_PATH": "/usr/local/cuda-10.0"}
+    selected = machine.selected("12.4", env=preset)
+    root = Path(selected["LOCAL_CUDA_PATH"])
+    assert machine.spawn(root / "bin/nvcc").stdout == "12.4.131\n" and (root / "nvvm").is_dir()
+    assert all((root / file).exists() for file in ("lib/libcublas.so.12", "lib/libcupti.so", "include/cupti.h"))
+    assert (Path(selected["LOCAL_CUDNN_PATH"]) / "lib/libcudnn.so.8").exists() and "LOCAL_NCCL_PATH" not in selected
+    assert "LOCAL_CUDA_PATH" not in machine.selected("11.8", env=preset)
 
 
 def test_leaving_gives_back_the_users_own_architectures(machine, shell):

@@ -1,46 +1,28 @@
 """`install --source conda` against a stand-in manager."""
 
-import json
 import signal
-import sys
 from pathlib import Path
 
 import pytest
 
-from support import doubles, libraries, toolkits
-from support.machine import SOURCE, write
-
-MANAGER = f"""#!{sys.executable} -B
-import sys
-sys.path.insert(0, {str(SOURCE / "tests")!r})
-from support.conda_manager import main
-sys.exit(main())
-"""
+from support import doubles, libraries, mirror, toolkits
+from support.conda_manager import MANAGER, calls
+from support.machine import write
 
 
 @pytest.fixture
-def bare(machine):
-    """No manager yet, and none of the host's."""
-    machine.env.update(
-        PATH=str(machine.bin),
-        STANDIN_LOG=str(machine.folder / "calls"),
-        CUDAENV_MIRROR=(machine.folder / "tmp").as_uri(),
-    )
-    return machine
+def user(with_conda):
+    return with_conda
 
 
 @pytest.fixture
-def user(bare):
-    write(bare.bin / "micromamba", MANAGER, executable=True)
-    return bare
+def bare(user):
+    (user.bin / "micromamba").unlink()
+    return user
 
 
 def install(machine, *words, **options):
     return machine.run("install", *words, "--source", "conda", "--accept-license", **options)
-
-
-def calls(machine):
-    return [json.loads(line) for line in (machine.folder / "calls").read_text().splitlines()]
 
 
 def trees(machine):
@@ -88,7 +70,7 @@ def test_every_way_to_write_a_version_gets_its_toolkit(user, spec, asked, name):
 
 
 def test_only_conda_forge_is_used_whatever_the_driver_and_the_chatter_stays_off_standard_output(user):
-    result = install(user, "12.4", "--cudnn", "8.9", env={"CONDA_OVERRIDE_CUDA": "11.0"})
+    result = install(user, "12.4", "--cudnn", "8.9", "--verbose", env={"CONDA_OVERRIDE_CUDA": "11.0"})
     assert "chatter" in result.stderr and "chatter" not in result.stdout
     for call in calls(user):
         assert "--override-channels -c conda-forge" in " ".join(call["words"]) and int(call["driver"]) > 13
@@ -257,3 +239,46 @@ def test_install_json_has_one_shape_for_every_source(user):
 
     installer = write(user.work / "cuda.run", "#!/bin/sh\n")
     assert shape("12.4", "--source", "conda") == shape("10.0") == shape(installer)
+
+
+@pytest.mark.parametrize("addresses, links", [("cached", 1), ("not cached", 2)])
+def test_the_solved_files_are_linked_by_address_and_else_by_name(user, addresses, links):
+    install(user, "12.4", env={"STANDIN_ADDRESSES": addresses})
+    linking = [call["words"] for call in calls(user) if "--quiet" in call["words"]]
+    assert user.names() == ["12.4.1"] and len(linking) == links and {"--file", "--offline"} <= set(linking[0])
+
+
+def test_the_remote_list_is_the_channels(user):
+    listed = user.json("list", "--remote", env={"CUDAENV_SOURCE": "conda"})
+    assert [(one["version"], one["compiler"]) for one in listed["toolkits"]] == [
+        ("10.0.130", False),
+        ("11.8.0", False),
+        ("12.4.1", True),
+        ("12.9.1", True),
+    ]
+    assert [one["version"] for one in listed["cudnn"]] == ["8.9.7"] and listed["source"] == "conda"
+    write(user.bin / "micromamba", "#!/bin/sh\nexit 1\n", executable=True)
+    assert "lists no CUDA" in user.run("list", "--remote", "--source", "conda", status=1).stderr
+
+
+def test_a_lock_is_made_and_followed_with_no_word_to_nvidia(user):
+    user.env["CUDAENV_SOURCE"] = "conda"
+    install(user, "12.4")
+    write(user.work / ".cuda-version", "12\ncudnn=8\n")
+    assert "Locked CUDA 12.4.1 with cuDNN 8.9.7" in user.run("lock").stderr
+    user.run("remove", "12.4")
+    user.run("install", "--locked", "--accept-license")
+    assert user.names() == ["12.4.1"]
+    assert "Locked CUDA 12.9.1" in user.run("lock", "--update").stderr
+
+
+def test_a_lock_of_nvidias_files_stays_and_yields_only_where_the_channel_lacks_its_release(user):
+    mirror.toolkit(user.folder / "tmp", "12.4.0", "12.4.99")
+    write(user.work / ".cuda-version", "12.4\n")
+    user.run("lock")
+    locked = (user.work / ".cuda-version.lock").read_text()
+    user.run("lock", "--source", "conda")
+    assert (user.work / ".cuda-version.lock").read_text() == locked and "sha256:" in locked
+    assert "lists NVIDIA's files" in install(user, "--locked", status=2).stderr
+    assert "not the locked releases" in install(user).stderr
+    assert user.names() == ["12.4.1"]

@@ -138,11 +138,15 @@ def test_a_toolkit_that_cannot_be_read_is_not_said_to_have_moved(machine):
     assert "toolkit-unreadable" not in codes(findings(machine))
 
 
-def test_local_keeps_the_library_path_and_says_what_it_drops(machine):
-    toolkits.register(machine, "11.8.89")
-    pin = write(machine.work / ".cuda-version", "12.4\nlibrary-path=off\narch=9.0\n")
-    assert "no longer has arch=9.0" in machine.run("local", "11.8").stderr
-    assert pin.read_text() == "11.8\nlibrary-path=off\n"
+def test_local_keeps_the_library_path_and_each_arch_that_can_be_built_and_says_what_it_drops(machine):
+    toolkits.register(machine, "11.2.152", "11.8.89")
+    pin = write(machine.work / ".cuda-version", "12.4\nlibrary-path=off\narch=8.6,9.0\ngcc=12\n")
+    assert "no longer has gcc=12" in machine.run("local", "11.8").stderr
+    assert pin.read_text() == "11.8\nlibrary-path=off\narch=8.6,9.0\n"
+    assert "no longer has arch=9.0, which CUDA 11.2 cannot" in machine.run("local", "11.2").stderr
+    assert machine.selected()["CUDAARCHS"] == "86"
+    machine.run("local", "system")
+    assert pin.read_text() == "system\nlibrary-path=off\n"
 
 
 def test_registry_d_ignores_hidden_files_and_warns_of_misspelt_keys(machine):

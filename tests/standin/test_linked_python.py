@@ -120,3 +120,14 @@ def test_the_pin_for_an_environment_does_not_depend_on_the_toolkits(machine, ven
         machine.run("add", toolkits.nvidia(machine.folder / name, version), "--name", name)
         machine.run("local", "--for", venv)
         assert (machine.work / ".cuda-version").read_text() == "11.2\ncudnn=8\n"
+
+
+def test_undoing_the_setup_unlinks_each_python_of_this_store(machine, venv, packages):
+    before = snapshot(packages)
+    elsewhere = {"CUDAENV_ROOT": machine.folder / "other-store"}
+    machine.run("link", venv)
+    machine.run("setup", "--undo", env={**elsewhere, "VIRTUAL_ENV": venv})
+    machine.run("setup", "--undo", "--shell", "bash")
+    assert snapshot(packages) != before
+    assert "from the Python in ~/venv" in machine.run("setup", "--undo").stderr
+    assert snapshot(packages) == before

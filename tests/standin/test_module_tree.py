@@ -27,7 +27,8 @@ def edit(file, old="conflict cuda\n", new="conflict cuda\nmodule load gcc\n"):
 
 
 def as_an_earlier_release_wrote(file):
-    write(file, file.read_text().split("set rival")[0].replace("set headers", "prepend-path CPATH") + PLAIN_MARK)
+    lines = file.read_text().split("set rival")[0].replace("set headers", "prepend-path CPATH").splitlines(True)
+    write(file, "".join(line for line in lines if "env LOCAL_" not in line) + PLAIN_MARK)
 
 
 @pytest.mark.parametrize("is_edited", [True, False])

@@ -13,7 +13,7 @@ PIN = "# ours\n11.8  # for torch\n\n# the cluster\narch=8.0\t# A100\nlibrary-pat
         (["--arch", "8.6"], PIN.replace("8.0", "8.6")),
         (["--arch", "none"], PIN.replace("arch=8.0\t", "")),
         (["12.4", "--arch", "8.0"], PIN.replace("11.8", "12.4")),
-        (["12.9", "--force"], PIN.replace("11.8", "12.9").replace("arch=8.0\t", "")),
+        (["12.9", "--force"], PIN.replace("11.8", "12.9")),
     ],
 )
 def test_comments_stay_with_their_lines(machine, words, expected):

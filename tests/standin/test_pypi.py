@@ -186,3 +186,27 @@ def test_files_from_a_download_manager_are_used_if_their_checksum_is_right(machi
     assert "has another checksum" in machine.run("install", "12.4", *PYPI).stderr
     assert versions_in(machine, "12.4.1") == {"12.4.127"}
     assert len(list(machine.home.glob("Downloads/*"))) == 8
+
+
+def test_the_remote_list_is_the_indexs(machine):
+    listed = machine.json("list", "--remote", env={"CUDAENV_SOURCE": "pypi"})
+    assert [(one["version"], one["compiler"]) for one in listed["toolkits"]] == [
+        ("12.4.0", False),
+        ("12.4.1", False),
+        ("13.0.2", True),
+    ]
+    assert [one["version"] for one in listed["cudnn"]] == ["8.9.6", "9.1.0"]
+
+
+def test_a_lock_is_made_from_the_index_and_any_source_installs_its_releases(machine):
+    machine.run("install", "12.4.0", *PYPI)
+    write(machine.work / ".cuda-version", "12.4\ncudnn=8\n")
+    assert "Locked CUDA 12.4.0 with cuDNN 8.9.6" in machine.run("lock", "--source", "pypi").stderr
+    machine.run("remove", "12.4")
+    served = machine.folder / "empty-mirror"
+    for release, version in (("12.4.0", "12.4.99"), ("12.4.1", "12.4.131")):
+        mirror.toolkit(served, release, version)
+    mirror.cudnn(served, "8.9.6", "12")
+    for source in ("pypi", "nvidia"):
+        plan = machine.json("install", "--locked", "--source", source, "--dry-run")
+        assert (plan["toolkit"]["version"], plan["cudnn"]["version"][:5]) == ("12.4.0", "8.9.6")

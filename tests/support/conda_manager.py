@@ -8,14 +8,24 @@ import time
 from pathlib import Path
 
 from support import archives, libraries, toolkits
-from support.machine import write
+from support.machine import SOURCE, write
 
+MANAGER = f"""#!{sys.executable} -B
+import sys
+sys.path.insert(0, {str(SOURCE / "tests")!r})
+from support.conda_manager import main
+sys.exit(main())
+"""
 # Newest first, with nvcc's number for each series.
 NVCC = {"12.9": "12.9.86", "12.4": "12.4.131"}
 CUDATOOLKIT = ["11.8.0", "10.0.130"]
 OTHERS = {"cudnn": "8.9.7.29"}
 # Each NCCL, newest first, with the libstdc++ that it asks for.
 NCCL = {"2.32.3.1": 99, "2.26.5.1": 98}
+
+
+def calls(machine):
+    return [json.loads(line) for line in (machine.folder / "calls").read_text().splitlines()]
 
 
 def newest(versions, spec):
@@ -38,6 +48,8 @@ def solve(specs):
         if "cudnn" in named or "cuda-libraries-dev" in named:
             named["libcublas"] = "libcublas"
         series = newest(NVCC, named["cuda-version"])
+        if "=" in named.get("cuda-nvcc-impl", "") and not newest(NVCC.values(), named["cuda-nvcc-impl"]):
+            return None
         chosen = {"cuda-version": series, "cuda-nvcc-impl": NVCC.get(series)}
     return {**{name: OTHERS.get(name, "1.0") for name in named}, **chosen} if all(chosen.values()) else None
 
@@ -47,6 +59,8 @@ def answer(specs):
     solved = solve(specs)
     if solved:
         link = [{"name": name, "version": version, "build_string": "h0_0"} for name, version in solved.items()]
+        for package in link if "STANDIN_ADDRESSES" in os.environ else []:
+            package["url"] = f"file:///channel/{package['name']}={package['version']}"
         fetch = [{"name": name, "size": 1 << 20} for name in solved]
         print(json.dumps({"actions": {"FETCH": fetch, "LINK": link}, "success": True}, indent=2))
     else:
@@ -56,8 +70,7 @@ def answer(specs):
 
 def link(prefix, specs):
     packages = dict(spec.split("=")[:2] for spec in specs)
-    for name, version in packages.items():
-        write(prefix / f"conda-meta/{name}-{version}-h0_0.json", "{}")
+    before = set(prefix.rglob("*"))
     if "cuda-nvcc-impl" in packages:
         toolkits.conda(prefix, packages["cuda-nvcc-impl"])
     if "cudatoolkit" in packages:
@@ -70,6 +83,16 @@ def link(prefix, specs):
         write(prefix / "lib/libcublas.so.12")
     if "gxx_impl_linux-64" in packages:
         toolkits.tool(prefix / "bin/x86_64-conda-linux-gnu-g++")
+    files = [str(file.relative_to(prefix)) for file in set(prefix.rglob("*")) - before if not file.is_dir()]
+    for name, version in packages.items():
+        write(prefix / f"conda-meta/{name}-{version}-h0_0.json", json.dumps({"files": files}))
+
+
+def search(spec):
+    name, _, wanted = spec.partition("=")
+    versions = {"nccl": NCCL, "cuda-nvcc-impl": NVCC.values(), "cudatoolkit": CUDATOOLKIT, "cudnn": [OTHERS["cudnn"]]}
+    builds = [{"version": one, "depends": [f"libstdcxx >={NCCL.get(one, 1)}"]} for one in versions[name]]
+    print(json.dumps({name: [build for build in builds if build["version"].startswith(wanted)]}))
 
 
 def main():
@@ -78,10 +101,15 @@ def main():
     with open(os.environ["STANDIN_LOG"], "a") as log:
         call = {"program": sys.argv[0], "words": words, "driver": os.environ.get("CONDA_OVERRIDE_CUDA")}
         print(json.dumps(call), file=log)
+    if words[0] == "info":
+        return print(json.dumps({"pkgs_dirs": []}))
     specs = words[words.index("conda-forge") :][1:]
     if words[0] == "search":
-        builds = [{"version": version, "depends": [f"libstdcxx >={gcc}"]} for version, gcc in NCCL.items()]
-        return print(json.dumps({"nccl": [build for build in builds if build["version"].startswith(specs[0][5:])]}))
+        return search(specs[0])
+    if "--file" in words:
+        if os.environ["STANDIN_ADDRESSES"] != "cached":
+            sys.exit("critical: offline")
+        specs = [line.split("/")[-1] for line in Path(words[words.index("--file") + 1]).read_text().split()[1:]]
     if "--dry-run" in words:
         return answer(specs)
     print("the manager's chatter", flush=True)

@@ -1,4 +1,5 @@
 """Types into an interactive shell on a pseudo-terminal."""
+import functools
 import os
 import pty
 import select
@@ -77,3 +78,22 @@ def after_tab(machine, shell, start_up, beginnings):
             os.write(terminal.ours, f"cudaenv {beginning}\t\x14".encode())
             terminal.wait_until(lambda: lines.read_text().count("\n") == count)
     return [line.removeprefix("cudaenv ").rstrip(" /") for line in lines.read_text().splitlines()]
+
+
+def on_terminal(machine, *arguments, answer="y", status=0):
+    """Runs cudaenv with `answer` typed ahead. Returns all that it wrote, and the lines that are left on the screen."""
+    ours, theirs = pty.openpty()
+    os.write(ours, f"{answer}\n".encode())
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    process = subprocess.Popen([machine.program, *arguments], env=machine.environment(), cwd=machine.work, **streams)
+    written = b""
+    while process.poll() is None or select.select([ours], [], [], 0)[0]:
+        if select.select([ours], [], [], 0.01)[0]:
+            written += os.read(ours, 65536)
+    os.close(ours)
+    os.close(theirs)
+    # The terminal has echoed the answer before the question.
+    text = written.decode().removeprefix(f"{answer}\r\n").replace("[y/N] ", "[y/N]\n")
+    assert process.returncode == status, text
+    lines = [functools.reduce(lambda old, new: new + old[len(new) :], line.split("\r")) for line in text.split("\n")]
+    return text, [line.rstrip() for line in lines if line.strip()]

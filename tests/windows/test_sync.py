@@ -42,7 +42,7 @@ def test_env_makes_it_and_so_do_the_printed_steps_in_cmd_and_powershell(windows,
     said = windows.run("sync", "--env", cwd=project).stderr
     assert "Ready: torch 2.5.1+cu124" in said and "Visual Studio 2022 Build Tools" in said
     assert_built_with_the_pin(windows, project)
-    assert "[1/" not in windows.run("sync", "--env", cwd=project).stderr
+    assert "[1/" not in windows.run("sync", "--env", "--verbose", cwd=project).stderr
     for shell in ("cmd", "powershell"):
         shutil.rmtree(project / ".venv")
         steps = windows.run("match", project).stdout.split("these steps:")[1].strip().splitlines()

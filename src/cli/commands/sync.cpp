@@ -39,11 +39,13 @@ void tell_outcome(const Context& context, const Project& project, const SyncRepo
             tell(fmt::format("cudaenv does not run {}, line {}. Read it before you do.", step.file, step.line));
     }
     if (report.next.empty()) return;
+    const Strings commands = commands_to_type(context, project, report.steps, report.next);
+    if (report.environment && commands.size() == 1) return tell("Next: " + commands.front());
     const bool has_own_steps = !std::ranges::all_of(report.next, &Step::is_yours);
     tell(has_own_steps && !report.steps.obstacle && report.steps.environment
              ? "Next (`cudaenv sync --env` does this for you):"
              : "Next:");
-    for (const auto& command : commands_to_type(context, project, report.steps, report.next)) tell("  " + command);
+    for (const auto& command : commands) tell("  " + command);
 }
 
 int sync_project(Context& context, const Arguments& arguments) {
