@@ -41,5 +41,5 @@ def measure(machine: Machine) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
     install()
-    seconds = medians({"ours": processor_time(install, clear), "theirs": processor_time(by_hand, clear)}, rounds=7)
+    seconds = medians({"ours": processor_time(install, clear), "theirs": processor_time(by_hand, clear)}, rounds=15)
     report_ratio("`install 12.4` from conda-forge, in processor time", seconds["ours"], "micromamba", seconds["theirs"], 1.1)

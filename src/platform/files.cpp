@@ -130,8 +130,8 @@ Paths find_paths(const Path& folder, std::string_view pattern) {
 }
 
 void walk_tree(const Path& folder, const std::function<void(const Path&)>& visit) {
-    for (const auto& name : list_folder(folder)) {
-        if (is_real_folder(folder / name)) {
+    for (const auto& [name, may_be_folder] : list_some(folder, SIZE_MAX)) {
+        if (may_be_folder && is_real_folder(folder / name)) {
             walk_tree(folder / name, visit);
         } else {
             visit(folder / name);
@@ -265,9 +265,9 @@ void remove_tree_quietly(const Path& path) noexcept {
 
 void flush_tree(const Path& folder) {
     // Not syncfs(): on a shared machine that waits for everyone else's writes too.
-    for (const auto& name : list_folder(folder)) {
+    for (const auto& [name, has_entries] : list_some(folder, SIZE_MAX)) {
         const Path path = folder / name;
-        if (!is_link(path)) is_folder(path) ? flush_tree(path) : flush_file(path);
+        if (!is_link(path)) has_entries ? flush_tree(path) : flush_file(path);
     }
     flush_folder(folder);
 }

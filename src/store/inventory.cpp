@@ -42,7 +42,7 @@ Inventory Inventory::of(const Path& folder, const Test& is_ours) {
 
 Inventory::Entry Inventory::entry_of(const Path& path) {
     const Path link = is_link(path) ? read_link(path) : Path();
-    if (!is_file(path) || (!link.empty() && link.is_relative())) return {link.string()};
+    if ((!link.empty() && link.is_relative()) || !is_file(path)) return {link.string()};
     const FileStamp stamp = stamp_of(path);
     const auto seconds = std::chrono::floor<std::chrono::seconds>(stamp.modified);
     return {.link = link.string(),
@@ -98,8 +98,9 @@ void Inventory::save_in(const Path& folder) const {
 
 Strings places_in(const Path& folder) {
     Strings places;
+    const std::size_t start = (folder / "x").size() - 1;
     walk_tree(folder, [&](const Path& path) {
-        std::string place = path.lexically_relative(folder).generic_string();
+        std::string place = Path(path.native().substr(start)).generic_string();
         if (place != inventory_file && !is_temporary_name(place)) places.push_back(std::move(place));
     });
     return places;

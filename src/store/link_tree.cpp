@@ -180,6 +180,9 @@ void remove_unused_copies(const Store& store) {
 
 void write_link_tree(const Store& store, const LinkTree& tree, const Path& folder, Inventory inventory,
                      LongCopy long_copy) {
+    // Nobody else knows a new folder yet, so its links need no detour through a temporary name.
+    const bool links_at_once = this_system.has_symbolic_links && !is_present(folder);
+    Path last_parent;
     const LinkTree wanted = this_system.has_symbolic_links ? tree : file_by_file(tree);
     std::optional<Staging> staging;
     std::map<std::string, Path> staged;
@@ -193,8 +196,12 @@ void write_link_tree(const Store& store, const LinkTree& tree, const Path& folde
     inventory.keep_only([&](const std::string& place) { return wanted.links.contains(place); });
     for (const auto& [place, source] : wanted.links) {
         throw_if_interrupted();
-        const bool stays = is_in_place(wanted, place, below(folder, place));
-        if (const auto ready = staged.find(place); ready != staged.end() && !stays) {
+        const bool stays = !links_at_once && is_in_place(wanted, place, below(folder, place));
+        if (links_at_once) {
+            const Path link = below(folder, place);
+            if (std::exchange(last_parent, link.parent_path()) != link.parent_path()) make_folders(last_parent);
+            make_link(source, link);
+        } else if (const auto ready = staged.find(place); ready != staged.end() && !stays) {
             make_folders(below(folder, place).parent_path());
             move_path(ready->second, below(folder, place));
         } else if (!stays) {

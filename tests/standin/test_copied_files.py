@@ -25,7 +25,7 @@ def set_aside(machine):
     return {path.name: path.read_text() for path in (machine.store / "set-aside").rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("with_inventory", [True, False], ids=["new", "from the first release"])
+@pytest.mark.parametrize("with_inventory", [True, False], ids=["new", "of format 1"])
 def test_what_is_moved_into_a_view_stays_there_and_outlives_it(machine, home, with_inventory):
     if not with_inventory:
         for inventory in list(machine.store.glob("views/*/*/.cudaenv-files")):

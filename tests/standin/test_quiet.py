@@ -61,12 +61,15 @@ def test_an_install_lists_each_file_only_on_request(machine):
 
 
 def test_a_project_that_compiles_nothing_hears_nothing_of_builds(machine):
-    doubles.toolkit(machine, nvcc=False, cublas=True)
+    root = doubles.toolkit(machine, nvcc=False, cublas=True)
+    for library in ("cufft", "curand", "cusolver", "cusparse"):
+        write(root / f"lib64/lib{library}.so.12")
+    machine.run("add", root)
     doubles.driver(machine)
     write(machine.work / "requirements.txt", "cupy-cuda12x\n")
     write(machine.work / ".cuda-version", "12.4")
-    for command in (["sync", "--profile", "minimal"], ["verify"]):
-        result = machine.run(*command)
+    for command in ("sync", "verify"):
+        result = machine.run(command)
         assert "verified" in result.stdout and "own builds" not in result.stderr
     assert "own builds would still fail" in machine.run("verify", "12.4").stderr
     write(machine.work / "kernel.cu", "__global__ void k() {}\n")
