@@ -42,4 +42,5 @@ def measure(machine: Machine) -> None:
 
     install()
     seconds = medians({"ours": processor_time(install, clear), "theirs": processor_time(by_hand, clear)}, rounds=15)
-    report_ratio("`install 12.4` from conda-forge, in processor time", seconds["ours"], "micromamba", seconds["theirs"], 1.1)
+    work = "`install 12.4` from conda-forge, in processor time"
+    report_ratio(work, seconds["ours"], "micromamba", seconds["theirs"], 1.1)

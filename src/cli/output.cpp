@@ -262,7 +262,8 @@ Strings toolkit_notes(const Context& context, const Toolkit& toolkit) {
         notes.push_back(fmt::format("cuDNN {} is {}", pasted,
                                     state.layout.kind == "nvidia" ? "pasted into it" : "installed with it"));
     }
-    if (!toolkit.host_compiler.empty()) notes.push_back(fmt::format("host compiler {}", toolkit.host_compiler));
+    if (!toolkit.host_compiler.empty())
+        notes.push_back("host compiler " + context.surroundings().shorten(toolkit.host_compiler));
     if (toolkit.from_site) notes.emplace_back("from the site");
     return notes;
 }

@@ -60,11 +60,11 @@ void confirm_removal(const Context& context, const StoredGcc& gcc, const Reporte
 }
 
 std::string note_on_shared_bytes(const Context& context, std::uint64_t shared) {
-    const std::string note = human_size(shared) + " more are hard links, whose files stay on the disk.";
+    const std::string note = human_size(shared) + " more are hard links, which a removal does not free.";
     try {
         const Path manager = conda::find_manager(context.variables());
         const std::string name = manager.stem().string();
-        return fmt::format("{} To free those in conda's cache: {} clean --packages", note,
+        return fmt::format("{} For those in conda's cache, then run: {} clean --packages", note,
                            find_program(name, context.variables()) ? name : as_typed(manager));
     } catch (const Error&) {
         return note;

@@ -2,6 +2,7 @@
 
 #include "plan/project_plan.hpp"
 #include "platform/files.hpp"
+#include "util/reporter.hpp"
 #include "workflows/sync_log.hpp"
 
 namespace cudaenv {

@@ -1,37 +1,9 @@
 #include "workflows/sync_log.hpp"
 
 #include "platform/host.hpp"
-#include "platform/messages.hpp"
-#include "platform/progress.hpp"
 #include "util/secrets.hpp"
 
 namespace cudaenv {
-
-Reporter SyncLog::recording(const Reporter& shown) {
-    const auto also_here = [this](const std::function<void(std::string_view)>& show) {
-        return [this, show](std::string_view line) {
-            write(line);
-            show(line);
-        };
-    };
-    Reporter both = shown;
-    both.say = also_here(shown.say);
-    both.detail = also_here(shown.detail);
-    both.start_status = [detail = both.detail](const std::string& label) {
-        detail(label);
-        return start_status(label, detail);
-    };
-    both.warn = [this, warn = shown.warn](const Problem& problem) {
-        write(trim(describe_problem(problem.led_by("warning"))));
-        warn(problem);
-    };
-    both.fail = [this, fail = shown.fail](Problem problem) {
-        write(trim(describe_problem(problem)));
-        if (file_ && !was_interrupted()) problem.labelled_facts.emplace_back("full log", path_.string());
-        fail(problem);
-    };
-    return both;
-}
 
 bool SyncLog::claim_project() {
     if (claim_) return true;

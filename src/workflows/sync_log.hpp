@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "platform/files.hpp"
-#include "util/reporter.hpp"
 
 namespace cudaenv {
 
@@ -13,8 +12,8 @@ class SyncLog {
 public:
     explicit SyncLog(const Path& work_folder) : path_(work_folder / "sync.log") {}
 
-    // It speaks as `shown` does, and also writes here. Its failures name the log, once there is one.
-    Reporter recording(const Reporter& shown);
+    // From any thread. Secrets are masked.
+    void write(std::string_view line);
     // False while another `sync` is at work on the project. Otherwise none can begin while this object lives.
     bool claim_project();
     // Does nothing while the file is that other one's.
@@ -23,8 +22,6 @@ public:
     Path path() const { return file_ ? path_ : Path(); }
 
 private:
-    void write(std::string_view line);
-
     Path path_;
     std::mutex mutex_;
     std::string held_;

@@ -23,7 +23,9 @@ def offers(machine, line):
     return [offer.split("\t")[0] for offer in output.splitlines()]
 
 
-@pytest.mark.parametrize("form, file", [("commands", "docs/commands.md"), ("codes", "docs/codes.md"), ("man", "docs/cudaenv.1")])
+@pytest.mark.parametrize(
+    "form, file", [("commands", "docs/commands.md"), ("codes", "docs/codes.md"), ("man", "docs/cudaenv.1")]
+)
 def test_the_reference_is_current(machine, form, file):
     written = machine.run("internal-manual", form).stdout
     assert (SOURCE / file).read_text() == written, f"run: cudaenv internal-manual {form} > {file}"

@@ -88,7 +88,8 @@ def test_the_help_fits_one_screen_starts_with_sync_and_names_every_command(machi
     assert re.findall(r"^  (\w+)", text, re.M) == ["sync", "use", "verify", "doctor", "explain"]
     every = set(re.findall(r"^  (\w+)", machine.run("--help", "--all").stdout, re.M))
     assert len(every) > 20 and every <= set(re.findall(r"\w+", text))
-    assert re.findall(r"^  cudnn (\w+)", machine.run("cudnn", "-h").stdout, re.M) == ["add", "install", "list", "remove"]
+    family = machine.run("cudnn", "-h").stdout
+    assert re.findall(r"^  cudnn (\w+)", family, re.M) == ["add", "install", "list", "remove"]
 
 
 def test_the_flags_of_sync_are_grouped_with_the_rare_ones_last(machine):

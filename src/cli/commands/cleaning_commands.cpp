@@ -35,7 +35,8 @@ void print_unused(const Context& context, const std::vector<Unused>& unused) {
     std::vector<Strings> rows;
     std::uint64_t shared = 0;
     for (const auto& one : unused) {
-        rows.push_back({"  " + one.title, human_size(one.size.own), one.command});
+        const std::string linked = one.size.shared == 0 ? "" : " + " + human_size(one.size.shared);
+        rows.push_back({"  " + one.title, human_size(one.size.own) + linked, one.command});
         shared += one.size.shared;
     }
     print_table(rows);

@@ -4,6 +4,7 @@
 #include "cli/installing.hpp"
 #include "cli/output.hpp"
 #include "cli/planning.hpp"
+#include "platform/progress.hpp"
 
 namespace cudaenv {
 namespace {
@@ -14,6 +15,34 @@ SyncOptions read_sync_options(const Context& context, const Arguments& arguments
     if (arguments.has("--update")) refuse_options(arguments, {"--locked"}, "--update");
     if (arguments.has("--env") || arguments.has("--no-env")) options.makes_environment = arguments.has("--env");
     return options;
+}
+
+// It speaks as `shown` does, and also writes to the log. Its failures name the log, once there is one.
+Reporter recording(SyncLog& log, const Reporter& shown) {
+    const auto also_here = [&log](const std::function<void(std::string_view)>& show) {
+        return [&log, show](std::string_view line) {
+            log.write(line);
+            show(line);
+        };
+    };
+    Reporter both = shown;
+    both.say = also_here(shown.say);
+    both.detail = also_here(shown.detail);
+    both.start_status = [detail = both.detail](const std::string& label) {
+        detail(label);
+        return start_status(label, detail);
+    };
+    both.warn = [&log, warn = shown.warn](const Problem& problem) {
+        log.write(trim(describe_problem(problem.led_by("warning"))));
+        warn(problem);
+    };
+    both.fail = [&log, fail = shown.fail](Problem problem) {
+        log.write(trim(describe_problem(problem)));
+        if (!log.path().empty() && !was_interrupted())
+            problem.labelled_facts.emplace_back("full log", log.path().string());
+        fail(problem);
+    };
+    return both;
 }
 
 Value json_of_sync(const SyncReport& report, const Value& plan) {
@@ -57,7 +86,7 @@ int sync_project(Context& context, const Arguments& arguments) {
                                                   install_source(context, options.source), shown);
     if (!as_json) print_decision(decided.decision, options.dry_run || shown.is_verbose ? Length::whole : Length::brief);
     SyncLog log(work_folder_of(context, decided.project));
-    const Reporter reporter = log.recording(shown);
+    const Reporter reporter = recording(log, shown);
 
     // A script gets its document also when there is no plan.
     SyncReport report;
