@@ -122,7 +122,7 @@ void print_decision(const Decision& decision, Length length) {
     std::vector<Strings> rows;
     auto cited = decision.evidence;
     if (length == Length::brief)
-        std::ranges::stable_partition(cited, [](const auto& evidence) { return evidence.lost_to.empty(); });
+        std::ranges::stable_sort(cited, {}, [](const auto& evidence) { return !evidence.lost_to.empty(); });
     for (const auto& evidence : cited) {
         if (evidence.file.empty()) continue;
         rows.push_back(

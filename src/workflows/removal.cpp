@@ -60,7 +60,7 @@ void confirm_removal(const Context& context, const StoredGcc& gcc, const Reporte
 }
 
 std::string note_on_shared_bytes(const Context& context, std::uint64_t shared) {
-    const std::string note = human_size(shared) + " more are hard links, which a removal does not free.";
+    std::string note = human_size(shared) + " more are hard links, which a removal does not free.";
     try {
         const Path manager = conda::find_manager(context.variables());
         const std::string name = manager.stem().string();

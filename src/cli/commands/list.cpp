@@ -82,36 +82,40 @@ std::string why_it_cannot_run(const Knowledge& knowledge, const Driver& driver, 
     return "";
 }
 
+// Adds a row for each series, and returns the releases as JSON.
+Value describe_releases(const Context& context, InstallSource source, const Driver& driver, bool is_toolkit,
+                        const std::vector<Version>& releases, std::vector<Strings>& rows) {
+    Value listed = Value::list();
+    for (const auto& release : releases) {
+        const bool installed = is_installed(context.catalog(), is_toolkit, release);
+        const std::string obstacle = why_it_cannot_run(context.knowledge(), driver, is_toolkit, release);
+        const bool is_known = !obstacle.empty() || !driver.gpus.empty();
+        const bool lacks_nvcc = is_toolkit && !has_nvcc(context.knowledge(), source, release);
+        Value entry = Value::object({{"version", release.text()},
+                                     {"installed", installed},
+                                     {"runs", is_known ? Value(obstacle.empty()) : Value()}});
+        if (is_toolkit) entry.set("compiler", !lacks_nvcc);
+        listed.add(entry);
+        const std::string series = (is_toolkit ? "CUDA " : "cuDNN ") + release.first(2).text();
+        if (rows.empty() || rows.back().front() != series)
+            rows.push_back(
+                {series, "", is_known && obstacle.empty() ? "runs here" : obstacle, lacks_nvcc ? "no nvcc" : ""});
+        rows.back()[1] += release.text() + (installed ? " (installed) " : " ");
+    }
+    return listed;
+}
+
 void print_remote(const Context& context, InstallSource source, bool as_json) {
     const RemoteReleases remote = releases_in(context, source);
-    const std::array products{std::tuple("toolkits", true, remote.toolkits), std::tuple("cudnn", false, remote.cudnn)};
     if (!remote.why_built_in.empty())
         warn(remote.why_built_in, {}, {"this is the list that is built in, so newer releases are missing"});
     const Driver driver = query_driver(context, without_plan(context.variables()));
-    Value document = Value::object();
     std::vector<Strings> rows;
-    for (const auto& [key, is_toolkit, releases] : products) {
-        Value listed = Value::list();
-        for (const auto& release : releases) {
-            const bool installed = is_installed(context.catalog(), is_toolkit, release);
-            const std::string obstacle = why_it_cannot_run(context.knowledge(), driver, is_toolkit, release);
-            const bool is_known = !obstacle.empty() || !driver.gpus.empty();
-            const bool lacks_nvcc = is_toolkit && !has_nvcc(context.knowledge(), source, release);
-            Value entry = Value::object({{"version", release.text()},
-                                         {"installed", installed},
-                                         {"runs", is_known ? Value(obstacle.empty()) : Value()}});
-            if (is_toolkit) entry.set("compiler", !lacks_nvcc);
-            listed.add(entry);
-            const std::string series = (is_toolkit ? "CUDA " : "cuDNN ") + release.first(2).text();
-            if (rows.empty() || rows.back().front() != series)
-                rows.push_back(
-                    {series, "", is_known && obstacle.empty() ? "runs here" : obstacle, lacks_nvcc ? "no nvcc" : ""});
-            rows.back()[1] += release.text() + (installed ? " (installed) " : " ");
-        }
-        document.set(key, listed);
-    }
-    document.set("built_in", !remote.why_built_in.empty());
-    document.set("source", source_name(source));
+    const Value document =
+        Value::object({{"toolkits", describe_releases(context, source, driver, true, remote.toolkits, rows)},
+                       {"cudnn", describe_releases(context, source, driver, false, remote.cudnn, rows)},
+                       {"built_in", !remote.why_built_in.empty()},
+                       {"source", source_name(source)}});
     as_json ? print_json(document) : print_table(rows);
 }
 
