@@ -41,6 +41,9 @@ struct CondaPlan {
 // The warning that goes with a toolkit of which conda-forge has only the libraries.
 Problem lack_of_nvcc(const Version& cuda);
 
+// The code of an error that says so. Any other may be the network's.
+inline constexpr const char* not_in_channel = "not-in-channel";
+
 // These add to the plan, and change nothing in the store.
 
 // Where there is a `limit`, a version below it is preferred.

@@ -182,6 +182,10 @@ LockFile make_lock(const Context& context, const LockRequest& request, const Rep
     const bool has_files = source == InstallSource::nvidia;
     // Another source has no files to add, and must not lose those that a colleague has locked.
     if (keeps && !has_files && locked.profile == earlier.profile) return earlier;
+    if (keeps && !has_files && !earlier.files.empty())
+        throw Error(fmt::format("{} lists NVIDIA's files, and the source {} has none for another profile",
+                                lock_file_name, source_name(source)),
+                    {by_hand("add --source nvidia"), by_hand("add --update, to do without files and checksums")});
     NvidiaSource nvidia(context);
     ReleaseFinder finder(context, source, nvidia, locked.profile);
     locked.toolkit =

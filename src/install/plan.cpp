@@ -258,12 +258,14 @@ Driver driver_for(const Context& context, const InstallRequest& request) {
 }
 
 // A lock's files are NVIDIA's archives. Of another source, or with no files, it can only ask the same releases.
-InstallRequest with_locked_releases(InstallRequest request) {
+InstallRequest with_locked_releases(const Context& context, InstallRequest request) {
     if (!request.lock || (request.source == InstallSource::nvidia && !request.lock->files.empty())) return request;
     const LockFile lock = *std::exchange(request.lock, std::nullopt);
     request.choice.toolkit = Spec::parse(lock.toolkit.text());
     for (const auto& [name, version] : lock.companions) request.choice.with[name].version = version;
-    if (lock.files.empty() && lock.profile != "default" && !request.options.names_components())
+    // As with files, a toolkit that is here already will do.
+    if (lock.files.empty() && lock.profile != "default" && !request.options.names_components() &&
+        matching_toolkits(context.catalog(), request.choice.toolkit).empty())
         request.options.profile = lock.profile;
     return request;
 }
@@ -284,20 +286,20 @@ void plan_packages(const Context& context, NvidiaSource& source, const InstallRe
                        {companion_kind(context.knowledge(), name).name, version, plan.cuda}, driver, plan);
 }
 
-// conda-forge skips some of NVIDIA's updates, so there a lock that was made from NVIDIA's files yields to the pin.
+// conda-forge skips some of NVIDIA's updates. There a lock that was made from NVIDIA's files yields to the pin: first
+// its libraries, and then its toolkit.
 void plan_as_locked(const Context& context, NvidiaSource& source, InstallRequest request, const Driver& driver,
                     InstallPlan& plan) {
     const InstallPlan untouched = plan;
     try {
-        plan_packages(context, source, with_locked_releases(request), driver, plan);
+        plan_packages(context, source, with_locked_releases(context, request), driver, plan);
     } catch (const Error& error) {
-        throw_if_interrupted();
-        if (request.source != InstallSource::conda || !request.lock || request.lock->files.empty()) throw;
-        request.lock.reset();
-        plan_packages(context, source, request, driver, plan = untouched);
-        plan.warnings.push_back({"these are not the locked releases, which conda-forge does not have",
-                                 {by_hand("for those, add --source nvidia")},
-                                 {error.what()}});
+        const bool may_yield = request.source == InstallSource::conda && request.lock && !request.lock->files.empty();
+        if (!may_yield || error.problem().code != not_in_channel) throw;
+        request.lock->companions.empty() ? request.lock.reset() : request.lock->companions.clear();
+        plan_as_locked(context, source, request, driver, plan = untouched);
+        plan.warnings.push_back({"not all of these are the locked releases: " + error.problem().cause,
+                                 {by_hand("for those, add --source nvidia")}});
     }
 }
 

@@ -205,14 +205,15 @@ void add_build_folders(const Path& view, Locations& locations) {
     }
 }
 
-// XLA's and TensorFlow's rules take these in place of a download. They want a `lib`, which only the view has, and all
-// of the math libraries. Source: google-ml-infra/rules_ml_toolchain, gpu/nvidia_common_rules.bzl.
+// XLA's and TensorFlow's rules take these in place of a download. They want a `lib`, which only the view has.
+// Source: google-ml-infra/rules_ml_toolchain, gpu/nvidia_common_rules.bzl.
 void add_bazel_variables(const Selection& selection, const Path& view, Locations& locations) {
-    const bool serves = selection.toolkit->can_build() && selection.toolkit->math_libraries && is_folder(view);
-    for (const auto& [name, library] :
-         {std::pair(bazel_toolkit_variable, ""), {"LOCAL_CUDNN_PATH", cudnn_name}, {"LOCAL_NCCL_PATH", "NCCL"}}) {
-        if (*library != '\0' && selection.find(library) == nullptr) continue;
-        locations.variables.emplace_back(name, serves ? std::optional(view.string()) : std::nullopt);
+    // One that cannot build is only for running programs.
+    if (!selection.toolkit->can_build()) return;
+    locations.variables.emplace_back(bazel_toolkit_variable, view.string());
+    for (const auto& [name, library] : {std::pair("LOCAL_CUDNN_PATH", cudnn_name), {"LOCAL_NCCL_PATH", "NCCL"}}) {
+        if (selection.find(library) != nullptr) locations.variables.emplace_back(name, view.string());
+        if (selection.request.choice.with.get(library).none) locations.variables.emplace_back(name, std::nullopt);
     }
 }
 

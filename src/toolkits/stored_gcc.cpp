@@ -8,27 +8,31 @@
 namespace cudaenv {
 namespace {
 
-// conda's records list each file that it has put there, and the marker is written after the last.
-Strings foreign_places_in(const Path& folder) {
-    std::set<Path> listed;
-    for (const auto& record : find_paths(folder, "conda-meta/*.json")) {
+// For a folder that has none yet, it goes by conda's records. The marker is written after the last of their files.
+Inventory inventory_of_gcc(const Path& folder) {
+    const auto finished = stamp_of(folder / compiler_marker).modified;
+    const Path top = real_path(folder);
+    std::set<Path> listed{top / compiler_marker, top / compiler_claim, below(top, "conda-meta/history")};
+    for (const auto& record : find_paths(top, "conda-meta/*.json")) {
+        if (stamp_of(record).modified > finished) continue;
+        listed.insert(record);
         for (const auto& place : parse_json(read_file(record).value_or("{}"), record.string()).texts("files")) {
-            const Path file = below(folder, place);
+            const Path file = below(top, place);
             listed.insert(real_path(file.parent_path()) / file.filename());
         }
     }
-    const auto finished = stamp_of(folder / compiler_marker).modified;
-    const Path top = real_path(folder);
-    Strings places = places_in(folder);
-    std::erase_if(places, [&](const std::string& place) {
-        if (place == compiler_marker || place == compiler_claim || place.starts_with("conda-meta/")) return true;
+    return Inventory::of(folder, [&](const std::string& place) {
         const Path file = below(top, place);
         return listed.contains(file) && (is_link(file) || stamp_of(file).modified <= finished);
     });
-    return places;
 }
 
 }  // namespace
+
+void record_files_of_gcc(const Path& folder) {
+    remove_tree(folder / inventory_file);
+    inventory_of_gcc(folder).save();
+}
 
 StoredGcc gcc_to_remove(const Context& context, const std::string& typed) {
     const auto version = parse_labelled_version(replace_all(typed, "=", "-"), "gcc");
@@ -50,7 +54,7 @@ DiskUse remove_gcc(Context& context, const StoredGcc& gcc) {
     Strings served;
     {
         Transaction transaction(context.store());
-        const Strings foreign = is_link(gcc.folder) ? Strings() : foreign_places_in(gcc.folder);
+        const Strings foreign = is_link(gcc.folder) ? Strings() : inventory_of_gcc(gcc.folder).foreign_places();
         for (auto& toolkit : transaction.catalog().toolkits) {
             if (!is_within(toolkit.host_compiler, gcc.folder)) continue;
             toolkit.host_compiler.clear();

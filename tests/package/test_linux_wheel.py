@@ -120,5 +120,5 @@ def test_pip_removes_every_file_that_it_installed(user, wheel):
 
 
 def test_a_pip_before_19_3_refuses_it(user, wheel, real):
-    python = part(real, "pip-19.2.3") / "bin/python"
+    python = part(real, "pip-18.1") / "bin/python"
     assert "not a supported wheel" in user.spawn(python, "-B", "-m", "pip", "install", "--user", wheel, status=1).stderr

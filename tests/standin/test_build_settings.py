@@ -43,10 +43,9 @@ def test_arch_reaches_each_tool_in_its_own_spelling(machine, typed):
     assert machine.selected("--arch", "7.5")["CUDAARCHS"] == "75" and machine.selected()["CUDAARCHS"] == "86;90a"
 
 
-def test_bazel_gets_a_whole_toolkit_in_its_own_layout_and_never_another(machine):
+def test_bazel_gets_the_toolkit_in_its_own_layout_and_never_another(machine):
     whole, _ = toolkits.register(machine, "12.4.131", "11.8.89")
-    for library in ("cublas", "cufft", "curand", "cusolver", "cusparse"):
-        write(whole / f"lib64/lib{library}.so.12")
+    write(whole / "lib64/libcublas.so.12")
     write(whole / "extras/CUPTI/include/cupti.h")
     machine.run("add", whole)
     toolkits.register_cudnn(machine, "8.9.7", "12")
@@ -56,7 +55,8 @@ def test_bazel_gets_a_whole_toolkit_in_its_own_layout_and_never_another(machine)
     assert machine.spawn(root / "bin/nvcc").stdout == "12.4.131\n" and (root / "nvvm").is_dir()
     assert all((root / file).exists() for file in ("lib/libcublas.so.12", "lib/libcupti.so", "include/cupti.h"))
     assert (Path(selected["LOCAL_CUDNN_PATH"]) / "lib/libcudnn.so.8").exists() and "LOCAL_NCCL_PATH" not in selected
-    assert "LOCAL_CUDA_PATH" not in machine.selected("11.8", env=preset)
+    assert "11.8" in machine.selected("11.8", env=preset)["LOCAL_CUDA_PATH"]
+    assert "LOCAL_CUDNN_PATH" not in machine.selected("12.4", "--cudnn", "none", env={"LOCAL_CUDNN_PATH": "/other"})
 
 
 def test_leaving_gives_back_the_users_own_architectures(machine, shell):

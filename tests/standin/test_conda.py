@@ -278,7 +278,17 @@ def test_a_lock_of_nvidias_files_stays_and_yields_only_where_the_channel_lacks_i
     user.run("lock")
     locked = (user.work / ".cuda-version.lock").read_text()
     user.run("lock", "--source", "conda")
+    user.run("lock", "--source", "conda", "--profile", "full", status=1)
     assert (user.work / ".cuda-version.lock").read_text() == locked and "sha256:" in locked
     assert "lists NVIDIA's files" in install(user, "--locked", status=2).stderr
-    assert "not the locked releases" in install(user).stderr
+    assert "timed out" in install(user, env={"STANDIN_TIMES_OUT": "cuda-nvcc-impl=12.4.99"}, status=1).stderr
+    assert "not all of these are the locked releases" in install(user).stderr
     assert user.names() == ["12.4.1"]
+
+
+def test_the_profile_of_a_lock_with_no_files_is_installed_unless_its_toolkit_is_here(user):
+    write(user.work / ".cuda-version", "12.4\n")
+    user.run("lock", "--source", "conda", "--profile", "full")
+    assert "cuda-toolkit" in install(user, "--dry-run").stdout
+    toolkits.register(user, "12.4.131")
+    assert "installed already" in user.run("install").stderr

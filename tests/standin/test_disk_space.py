@@ -107,8 +107,18 @@ def test_files_that_conda_holds_too_are_not_counted_as_freed(user):
 
 
 def test_a_removed_compiler_leaves_its_toolkit_working_and_the_users_files_safe(user):
-    write(user.store / "compilers/gcc-12.4.0/bin/mine", "mine")
+    folder = user.store / "compilers/gcc-12.4.0"
+    places = ["bin/mine", "bin/x86_64-conda-linux-gnu-g++", "conda-meta/pinned"]
+    for place in places:
+        os.utime(write(folder / place, place), (0, 0))
     assert "give one of these: gcc-12.4.0" in user.run("compiler", "remove", "9", status=1).stderr
     user.run("compiler", "remove", "gcc=12")
     assert "CUDAHOSTCXX" not in user.selected("12.4") and list(user.store.glob("compilers/*")) == []
-    assert [file.read_text() for file in user.store.glob("set-aside/**/*") if file.is_file()] == ["mine"]
+    assert sorted(file.read_text() for file in user.store.glob("set-aside/**/*") if file.is_file()) == places
+
+
+def test_a_compiler_with_no_list_of_its_files_goes_by_condas_records(user):
+    (user.store / "compilers/gcc-12.4.0/.cudaenv-files").unlink()
+    write(user.store / "compilers/gcc-12.4.0/bin/mine")
+    user.run("compiler", "remove", "12")
+    assert [file.name for file in user.store.glob("set-aside/**/*") if file.is_file()] == ["mine"]

@@ -56,6 +56,8 @@ def solve(specs):
 
 def answer(specs):
     print("warning: something on standard error", file=sys.stderr, flush=True)
+    if os.environ.get("STANDIN_TIMES_OUT") in specs:
+        sys.exit("critical: the download timed out")
     solved = solve(specs)
     if solved:
         link = [{"name": name, "version": version, "build_string": "h0_0"} for name, version in solved.items()]

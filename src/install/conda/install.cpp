@@ -8,6 +8,7 @@
 #include "platform/files.hpp"
 #include "select/build_settings.hpp"
 #include "toolkits/registration.hpp"
+#include "toolkits/stored_gcc.hpp"
 
 namespace cudaenv {
 namespace {
@@ -189,6 +190,7 @@ Path install_conda_compiler(const Context& context, const CondaPlan& plan, const
     flush_tree(prefix);
     throw_if_interrupted();
     replace_file(prefix / compiler_marker, programs.front().lexically_relative(prefix).generic_string());
+    record_files_of_gcc(prefix);
     reporter.say(fmt::format("Installed GCC {} in {}", plan.compiler->version, context.surroundings().shorten(prefix)));
     return programs.front();
 }

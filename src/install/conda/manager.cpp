@@ -228,8 +228,12 @@ CondaPackages solve(const Context& context, const Path& manager, const Strings& 
                                                           by_running(search, "to see what there is")}
                                                   : Fixes{by_hand("deal with what it reports, or use --source nvidia")};
     const Strings reasons = reasons_in(answer);
-    throw Error(fmt::format("{} could not get {} from conda-forge", name_of(manager), join(specs, " ")), fixes,
-                reasons.empty() ? reason_in_text(finished.output) : first_lines(lines_shown(join(reasons, "\n"))));
+    const bool is_lacking =
+        answer.has("solver_problems") || (answer.has("exception_name") && is_about_packages(answer));
+    throw Error({fmt::format("{} could not get {} from conda-forge", name_of(manager), join(specs, " ")), fixes,
+                 reasons.empty() ? reason_in_text(finished.output) : first_lines(lines_shown(join(reasons, "\n"))),
+                 is_lacking ? not_in_channel : ""},
+                exit_status::failed);
 }
 
 std::vector<std::pair<Version, Strings>> search(const Context& context, const Path& manager, const std::string& spec) {
