@@ -12,7 +12,7 @@ struct Match {
     Versions safest;
     std::string python;  // such as "3.8 to 3.12"; may be empty
     Strings notes;
-    Strings routine_notes;                        // those of them that only say why the plan holds a package back
+    Strings routine_notes;                        // those of them that a plan follows by itself
     Strings guesses;                              // what it rests on, beside the files that install the project
     std::map<Version, std::string> pip_commands;  // by the build's CUDA, where pip must be told which build to get
     std::map<Version, Problems> problems;         // of each build with the machine, likewise

@@ -174,10 +174,12 @@ private:
         Match& match = decision_.match;
         const bool plain_is_cpu =
             !package.names_build && plain_wheel_is_cpu(knowledge_, package.name, question_.platform, build.version);
-        if (plain_is_cpu)
+        if (plain_is_cpu) {
             match.notes.push_back(package.title(build) +
                                   ": a plain `pip install` gets a build for the CPU only on this system; use a command "
                                   "that names the build");
+            match.routine_notes.push_back(match.notes.back());
+        }
         match.plain_is_cpu = match.plain_is_cpu || plain_is_cpu;
         const bool files_name_build =
             std::ranges::any_of(kept_lines(package.name, Authority::install_file),
