@@ -208,5 +208,5 @@ def test_a_double_click_offers_setup_and_waits(two):
 
 
 def test_no_help_has_a_path_that_cmd_cannot_read(windows):
-    manual = windows.run("internal-manual", "markdown").stdout.split("## Variables")[0]
+    manual = windows.run("internal-manual", "commands").stdout.split("## Variables")[0]
     assert [line for line in manual.splitlines() if "~/" in line or "$(" in line] == []
