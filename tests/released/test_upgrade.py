@@ -57,8 +57,10 @@ def keys(document):
 
 def flags(program):
     """Each command of its manual, alone and with each of its flags."""
-    sections = program.run("internal-manual", "markdown").stdout.split("\n### ")[1:]
-    flag = re.compile(r"^- `(--[\w-]+)", re.M)
+    page = program.run("internal-manual", "man").stdout.replace("\\-", "-").replace("\\&", "")
+    sections = page.split("\n.SS\ncudaenv ")[1:]
+    assert len(sections) > 20
+    flag = re.compile(r"^\.B\n(--[\w-]+)", re.M)
     return {(text.split("\n")[0], name) for text in sections for name in ["", *flag.findall(text)]}
 
 
