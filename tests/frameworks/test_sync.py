@@ -75,7 +75,7 @@ def test_a_uv_project_goes_through_uv(user):
     write(user.work / "pyproject.toml", "\n".join([*lines, 'dependencies = ["torch==2.5.1", "numpy"]\n']))
     user.spawn("uv", "lock", "--exclude-newer", "2024-12-01")
     lock = (user.work / "uv.lock").read_text()
-    assert "Install uv.lock" in sync(user)
+    assert "Install uv.lock" in sync(user, "--verbose")
     assert printed_by(user, "import numpy, torch; print(numpy.__version__, torch.version.cuda)") == "2.1.3 12.4"
     assert (user.work / "uv.lock").read_text() == lock
 
