@@ -104,7 +104,7 @@ Error not_registered(const Catalog& catalog, const Companion& wanted) {
 
 std::optional<DiskUse> forget(const Store& store, const Companion& build, const Paths& going_views) {
     Transaction transaction(store);
-    const auto is_it = [&](const Companion& other) { return other.is_same_build(build) && other.root == build.root; };
+    const auto is_it = [&](const Companion& other) { return other.is_same_entry(build); };
     if (std::erase_if(transaction.catalog().companions, is_it) == 0) throw not_registered(transaction.catalog(), build);
     const auto freed = transaction.discard(build.root, going_views);
     if (!build.is_isolated()) note_forgotten(store, build);

@@ -41,6 +41,7 @@ struct Companion {
     bool is_isolated() const { return folders.empty(); }
     bool is_pasted() const { return !fingerprint.empty(); }
     bool is_same_build(const Companion& other) const { return title() == other.title() && platform == other.platform; }
+    bool is_same_entry(const Companion& other) const { return is_same_build(other) && root == other.root; }
     bool fits(const Version& toolkit) const { return toolkit.starts_with(cuda); }
     // Such as "cuDNN 7.6.5 for CUDA 10.0".
     std::string title() const { return fmt::format("{} {} for CUDA {}", name, version, cuda); }

@@ -166,8 +166,7 @@ Catalog without(Catalog catalog, const Toolkit& toolkit) {
 }
 
 Catalog without(Catalog catalog, const Companion& build) {
-    std::erase_if(catalog.companions,
-                  [&](const Companion& other) { return other.is_same_build(build) && other.root == build.root; });
+    std::erase_if(catalog.companions, [&](const Companion& other) { return other.is_same_entry(build); });
     return catalog;
 }
 

@@ -3,7 +3,6 @@
 #include "core/applied.hpp"
 #include "core/selection.hpp"
 #include "install/patching.hpp"
-#include "install/plan.hpp"
 #include "install/pypi.hpp"
 #include "knowledge/companions.hpp"
 #include "machine/serving_cudnn.hpp"
@@ -170,6 +169,18 @@ void keep_locked_files(const Knowledge& knowledge, const LockFile& lock, const s
 Package locked_companion(const Knowledge& knowledge, const LockFile& lock, const std::string& name,
                          const std::string& platform) {
     return package_of(lock, lock.companions.get(name), platform, {lower(name)}, legacy_cudnn(knowledge));
+}
+
+InstallRequest with_locked_releases(const Context& context, InstallRequest request) {
+    if (!request.lock || (request.source == InstallSource::nvidia && !request.lock->files.empty())) return request;
+    const LockFile lock = *std::exchange(request.lock, std::nullopt);
+    request.choice.toolkit = Spec::parse(lock.toolkit.text());
+    for (const auto& [name, version] : lock.companions) request.choice.with[name].version = version;
+    // As with files, a toolkit that is here already will do.
+    if (lock.files.empty() && lock.profile != "default" && !request.options.names_components() &&
+        matching_toolkits(context.catalog(), request.choice.toolkit).empty())
+        request.options.profile = lock.profile;
+    return request;
 }
 
 LockFile make_lock(const Context& context, const LockRequest& request, const Reporter& reporter) {

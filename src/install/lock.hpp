@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/lock_file.hpp"
-#include "install/nvidia_source.hpp"
-#include "install/sources.hpp"
+#include "install/plan.hpp"
 
 namespace cudaenv {
 
@@ -15,6 +13,9 @@ Package locked_toolkit(const Knowledge& knowledge, const LockFile& lock, const s
 void keep_locked_files(const Knowledge& knowledge, const LockFile& lock, const std::string& platform, Package& package);
 Package locked_companion(const Knowledge& knowledge, const LockFile& lock, const std::string& name,
                          const std::string& platform);
+
+// A lock's files are NVIDIA's archives. Of another source, or with no files, it can only ask the same releases.
+InstallRequest with_locked_releases(const Context& context, InstallRequest request);
 
 struct LockRequest {
     Choice pin;

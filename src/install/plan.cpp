@@ -257,19 +257,6 @@ Driver driver_for(const Context& context, const InstallRequest& request) {
     return query_driver(context, without_plan(context.variables()));
 }
 
-// A lock's files are NVIDIA's archives. Of another source, or with no files, it can only ask the same releases.
-InstallRequest with_locked_releases(const Context& context, InstallRequest request) {
-    if (!request.lock || (request.source == InstallSource::nvidia && !request.lock->files.empty())) return request;
-    const LockFile lock = *std::exchange(request.lock, std::nullopt);
-    request.choice.toolkit = Spec::parse(lock.toolkit.text());
-    for (const auto& [name, version] : lock.companions) request.choice.with[name].version = version;
-    // As with files, a toolkit that is here already will do.
-    if (lock.files.empty() && lock.profile != "default" && !request.options.names_components() &&
-        matching_toolkits(context.catalog(), request.choice.toolkit).empty())
-        request.options.profile = lock.profile;
-    return request;
-}
-
 void plan_packages(const Context& context, NvidiaSource& source, const InstallRequest& request, const Driver& driver,
                    InstallPlan& plan) {
     PypiSource pypi(context);

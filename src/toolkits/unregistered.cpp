@@ -23,7 +23,7 @@ struct Finds {
     void enter_into(Catalog& catalog) const {
         std::erase_if(catalog.companions, [&](const Companion& build) {
             return std::ranges::any_of(outdated, [&](const Companion& old) {
-                return old.is_same_build(build) && old.root == build.root && old.fingerprint == build.fingerprint;
+                return old.is_same_entry(build) && old.fingerprint == build.fingerprint;
             });
         });
         if (toolkit) register_toolkit(catalog, *toolkit);

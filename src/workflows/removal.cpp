@@ -1,7 +1,6 @@
 #include "workflows/removal.hpp"
 
 #include "install/conda/manager.hpp"
-#include "platform/process.hpp"
 
 namespace cudaenv {
 namespace {
@@ -63,9 +62,8 @@ std::string note_on_shared_bytes(const Context& context, std::uint64_t shared) {
     std::string note = human_size(shared) + " more are hard links, which a removal does not free.";
     try {
         const Path manager = conda::find_manager(context.variables());
-        const std::string name = manager.stem().string();
         return fmt::format("{} For those in conda's cache, then run: {} clean --packages", note,
-                           find_program(name, context.variables()) ? name : as_typed(manager));
+                           conda::name_to_type(manager, context.variables()));
     } catch (const Error&) {
         return note;
     }

@@ -76,7 +76,7 @@ std::vector<Usage::User> Usage::users_of(const Toolkit& toolkit) const {
 std::vector<Usage::User> Usage::users_of(const Companion& build) const {
     return those_that(users_, [&](const User& user) {
         const Companion* chosen = user.selection.find(build.name);
-        return chosen != nullptr && chosen->is_same_build(build) && chosen->root == build.root;
+        return chosen != nullptr && chosen->is_same_entry(build);
     });
 }
 

@@ -50,7 +50,7 @@ void print_registered(const Context& context) {
     for (const auto& build : catalog.companions) {
         const Companion chosen = selected.companions.get(build.name);
         rows.push_back(
-            {(chosen.is_same_build(build) && chosen.root == build.root ? "* " : "  ") + build.title(),
+            {(chosen.is_same_entry(build) ? "* " : "  ") + build.title(),
              build.is_isolated() ? human_size(tree_size(build.root)) : "", context.surroundings().shorten(build.root),
              with_users(context, build.from_site ? Strings{"from the site"} : Strings(), usage.users_of(build))});
     }

@@ -175,8 +175,8 @@ std::uint64_t bytes_arrived(const std::vector<Paths>& places) {
     return bytes;
 }
 
-// Naming the files spares the manager a second solve, which takes as long as the linking. False when its cache does
-// not have them under those addresses, as with some mirrors.
+// Naming the files spares the manager a second solve. False when its cache does not have them
+// under those addresses, as with some mirrors.
 bool link_by_address(const Context& context, const Path& manager, const CondaPackages& packages, const Path& prefix,
                      const Reporter& reporter, const std::function<void()>& meanwhile) {
     if (!std::ranges::all_of(packages, &CondaPackage::is_located)) return false;
@@ -214,15 +214,18 @@ Path find_manager(const Variables& variables) {
                 {"looked on PATH, at MAMBA_EXE and CONDA_EXE, and where conda's installers put it"});
 }
 
+std::string name_to_type(const Path& manager, const Variables& variables) {
+    const std::string name = manager.stem().string();
+    return find_program(name, variables) ? name : as_typed(manager);
+}
+
 CondaPackages solve(const Context& context, const Path& manager, const Strings& specs) {
     const Path never_made = context.store().staging() / random_name();
     const Finished finished =
         run_captured(launch_of(context, manager, {"create", "--dry-run", "--json"}, never_made, specs), longest_solve);
     const Value answer = json_in(finished.output);
     if (finished.succeeded() && answer["actions"].has("LINK")) return packages_in(answer["actions"]);
-    const std::string name = manager.stem().string();
-    const bool is_on_path = find_program(name, context.variables()).has_value();
-    const std::string search = fmt::format("{} search -c conda-forge {}", is_on_path ? name : as_typed(manager),
+    const std::string search = fmt::format("{} search -c conda-forge {}", name_to_type(manager, context.variables()),
                                            specs.front().substr(0, specs.front().find_first_of("<=>")));
     const Fixes fixes = is_about_packages(answer) ? Fixes{by_hand("ask for other versions, or use --source nvidia"),
                                                           by_running(search, "to see what there is")}

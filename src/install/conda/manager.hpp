@@ -7,6 +7,8 @@
 namespace cudaenv::conda {
 
 Path find_manager(const Variables& variables);
+// For a command in a message: its name if that is on PATH, else its path.
+std::string name_to_type(const Path& manager, const Variables& variables);
 
 // What a new environment with these specs would hold.
 CondaPackages solve(const Context& context, const Path& manager, const Strings& specs);
