@@ -35,6 +35,11 @@ Package package_of(const LockFile& lock, const Version& version, const std::stri
                 {by_hand("cudaenv lock --update, or pin a release that this platform has")});
 }
 
+// A failure of the network is no reason to lock another release.
+void rethrow_unless_lacking(const Error& error) {
+    if (error.problem().code != not_in_channel && error.problem().code != lacking_in_source) throw Error(error);
+}
+
 // The exact releases that one source has.
 class ReleaseFinder {
 public:
@@ -45,10 +50,13 @@ public:
     Version toolkit(const Spec& spec, bool update) {
         if (const auto in_use = matching_toolkits(context_.catalog(), spec);
             !update && spec.kind == Spec::Kind::version && !in_use.empty()) {
+            const Version& version = in_use.front()->version;
             try {
-                return newest_toolkit(Spec::parse(in_use.front()->version.text()));
-            } catch (const Error&) {
-                throw_if_interrupted();
+                if (source_ != InstallSource::nvidia ||
+                    nvidia_.find_toolkit(version, nvidia_platform(spec.version), components()))
+                    return newest_toolkit(Spec::parse(version.text()));
+            } catch (const Error& error) {
+                rethrow_unless_lacking(error);
             }
         }
         return newest_toolkit(spec);
@@ -56,8 +64,7 @@ public:
 
     Version newest_toolkit(const Spec& spec) {
         const std::string platform = nvidia_platform(spec.version);
-        if (source_ == InstallSource::nvidia)
-            return require_toolkit(nvidia_, spec, platform, profile_components(context_.knowledge(), profile_)).version;
+        if (source_ == InstallSource::nvidia) return require_toolkit(nvidia_, spec, platform, components()).version;
         require_version(spec);
         if (source_ == InstallSource::pypi) {
             Problems left_out;
@@ -94,14 +101,16 @@ public:
             if (source_ == InstallSource::nvidia) return build->version;
             try {
                 if (!update) return newest(build->version);
-            } catch (const Error&) {
-                throw_if_interrupted();
+            } catch (const Error& error) {
+                rethrow_unless_lacking(error);
             }
         }
         return newest(wanted.version);
     }
 
 private:
+    Strings components() const { return profile_components(context_.knowledge(), profile_); }
+
     const Context& context_;
     InstallSource source_;
     NvidiaSource& nvidia_;

@@ -67,7 +67,7 @@ std::vector<LegacyDownload> first_of_each(const std::vector<Value>& rows, Legacy
 }  // namespace
 
 Error not_in_source(std::string cause, Strings facts) {
-    return failed_download(std::move(cause), {}, std::move(facts));
+    return {{std::move(cause), {}, std::move(facts), lacking_in_source}, exit_status::failed};
 }
 
 Version as_release(const Knowledge& knowledge, const Version& wanted) {

@@ -30,6 +30,7 @@ struct Package {
 };
 
 // The error for what a source does not have. Whoever catches it names the sources that do.
+inline constexpr const char* lacking_in_source = "not-in-source";
 Error not_in_source(std::string cause, Strings facts = {});
 
 // The release that `wanted` means: a pin may give nvcc's number.

@@ -75,7 +75,7 @@ std::string command_to_add(const std::string& companion, const Path& file) {
 
 Error with_ways_round(const Error& error, const Fixes& fixes) {
     Problem problem = error.problem();
-    if (problem.code == download_failed) append(problem.fixes, fixes);
+    if (problem.code == download_failed || problem.code == lacking_in_source) append(problem.fixes, fixes);
     return {problem, error.status()};
 }
 

@@ -292,3 +292,11 @@ def test_the_profile_of_a_lock_with_no_files_is_installed_unless_its_toolkit_is_
     assert "cuda-toolkit" in install(user, "--dry-run").stdout
     toolkits.register(user, "12.4.131")
     assert "installed already" in user.run("install").stderr
+
+
+def test_lock_leaves_the_release_in_use_only_if_the_channel_lacks_it(user):
+    toolkits.register(user, "12.4.99")
+    write(user.work / ".cuda-version", "12.4\n")
+    user.run("lock", "--source", "conda", env={"STANDIN_TIMES_OUT": "cuda-nvcc-impl=12.4.99"}, status=1)
+    assert not (user.work / ".cuda-version.lock").exists()
+    assert "Locked CUDA 12.4.1" in user.run("lock", "--source", "conda").stderr
